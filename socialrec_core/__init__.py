@@ -1,0 +1,42 @@
+"""Social recommendation: load data, build its networks, train and evaluate models."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from socialrec_core.errors import DataError, DivergenceError, ParameterError, SocialrecError
+
+if TYPE_CHECKING:
+    from socialrec_core.data.dataset import Dataset
+    from socialrec_core.data.loading import load
+    from socialrec_core.evaluation.crossval import evaluate
+    from socialrec_core.graphs.networks import network
+    from socialrec_core.models.training import fit, train
+
+__all__ = [
+    "DataError",
+    "Dataset",
+    "DivergenceError",
+    "ParameterError",
+    "SocialrecError",
+    "evaluate",
+    "fit",
+    "load",
+    "network",
+    "train",
+]
+
+# Imported on first use, so that `socialrec --help` and the launcher do not wait for numba and pandas.
+_MODULES = {
+    "Dataset": "data.dataset",
+    "evaluate": "evaluation.crossval",
+    "fit": "models.training",
+    "load": "data.loading",
+    "network": "graphs.networks",
+    "train": "models.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

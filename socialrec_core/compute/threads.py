@@ -1,0 +1,70 @@
+"""Serial compiled kernels on one shared thread pool.
+
+numba's own ``parallel=True`` aborts the process when two browser tabs call it at once.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numba
+import numpy as np
+
+# Below about this many inner-loop steps, waking a thread costs more than it saves.
+_WORK_PER_THREAD = 150_000
+
+_CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+_threads: ContextVar[int] = ContextVar("threads", default=_CORES)
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a hot loop. It releases the GIL, may reorder sums, and still sees NaN and infinity."""
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})(function)
+    try:  # noqa: SIM105
+        compiled.enable_caching()
+    except RuntimeError:
+        pass  # No folder is writable, so each process compiles for itself.
+    return compiled
+
+
+@contextmanager
+def threads(count: int) -> Iterator[None]:
+    """Split work `count` ways inside the block. Results do not depend on it."""
+    token = _threads.set(count)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    # Keyed by process: a forked child inherits the pool but not its threads.
+    return ThreadPoolExecutor(_CORES, thread_name_prefix=f"socialrec-{process}")
+
+
+def over_rows(
+    function: Callable[..., Any], rows: int | np.ndarray, *args: Any, cost: float = 1, row_cost: float = 0
+) -> list[Any]:
+    """Call ``function(start, stop, *args)`` on ranges of rows that hold equal work, and list the results.
+
+    `rows` is a row count, or cumulative work such as a CSR ``indptr``. One unit of it takes `cost`
+    steps, and each row `row_cost` more. A row's result must not depend on the range it falls in.
+    """
+    count, units = (len(rows) - 1, int(rows[-1])) if isinstance(rows, np.ndarray) else (rows, rows)
+    work = units * cost + count * row_cost
+    parts = max(1, min(_threads.get(), count, int(work / _WORK_PER_THREAD)))
+    if parts == 1:
+        return [function(0, count, *args)]
+    bounds: Sequence[int] = [count * part // parts for part in range(parts + 1)]
+    if isinstance(rows, np.ndarray):
+        cumulative = rows * float(cost) + np.arange(count + 1) * row_cost
+        bounds = [0, *np.searchsorted(cumulative, work * np.arange(1, parts) / parts).tolist(), count]
+    first, *rest = pairwise(bounds)
+    pending = [_pool(os.getpid()).submit(function, *span, *args) for span in rest]
+    return [function(*first, *args), *(future.result() for future in pending)]

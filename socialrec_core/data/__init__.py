@@ -1,0 +1,1 @@
+"""Datasets: reading, describing, filtering and splitting them."""

@@ -1,0 +1,1 @@
+"""Metrics, cross-validation, sweeps, comparisons and saved runs."""

@@ -1,0 +1,1 @@
+"""Similarities, networks, communities, cores and layout."""

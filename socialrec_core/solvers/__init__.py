@@ -1,0 +1,1 @@
+"""Losses, penalties and the methods that minimise their sum."""

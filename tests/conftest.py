@@ -1,0 +1,25 @@
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import socialrec_core as sr
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def datasets():
+    """The folder of real datasets."""
+    if not os.environ.get("SOCIALREC_DATASETS"):
+        pytest.skip("SOCIALREC_DATASETS does not name a folder of real datasets")
+    return Path(os.environ["SOCIALREC_DATASETS"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def real(datasets):
+    """Loads a real dataset by its folder's name, once."""
+    return cache(lambda name: sr.load(datasets / name))
