@@ -1,0 +1,1 @@
+"""A file a model: its parameters, presets and what it composes."""

@@ -1,0 +1,40 @@
+"""Most popular: the trivial baseline of top-N."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.sparse import column_sizes
+from socialrec_core.models.method import Method, Step
+from socialrec_core.models.params import Params
+from socialrec_core.models.scoring import Model, gather
+
+
+class PopularModel(Model):
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data)
+        self.audience = column_sizes(data.matrix).astype(float)
+
+    def parts(self, users: np.ndarray, items: np.ndarray) -> dict[str, np.ndarray]:
+        return {"popularity": gather(self.audience, items)}
+
+    def item_rows(self, users: np.ndarray) -> np.ndarray:
+        return np.tile(self.audience, (len(users), 1))
+
+
+def steps(data: Dataset, params: Params, rng: np.random.Generator) -> Iterator[Step]:
+    yield Step(0, {}, PopularModel(data), converged=True)
+
+
+METHOD = Method(
+    name="popular",
+    title="Most popular",
+    task="top-n",
+    summary="Gives everyone the items that the most people chose. A personal model has to beat this.",
+    objective=r"\mathrm{score}(u,i)=\left|\{v : v \text{ chose } i\}\right|",
+    source="A standard baseline",
+    provenance="ours",
+    params=Params,
+    steps=steps,
+)
