@@ -1,0 +1,167 @@
+"""Who resembles whom: Pearson over co-rated cells for ratings, cosine for counts and tags.
+
+A similarity over n shared cells is shrunk by n / (n + shrinkage).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.threads import over_rows
+from socialrec_core.data.dataset import Dataset, Side
+from socialrec_core.data.sparse import (
+    column_sizes,
+    entry_rows,
+    from_entries,
+    row_sizes,
+    scale_rows,
+    select_entries,
+    transpose,
+    with_values,
+)
+from socialrec_core.graphs.kernels import TINY, score_pairs, top_rows
+
+# An exact search takes Σ (column length)² steps. Past the larger of these, long columns are read in part.
+EXACT_STEPS = 250_000_000
+STEPS_PER_ENTRY = 60
+
+
+@dataclass(frozen=True)
+class _Profiles:
+    """Rows ready to compare: standardised for Pearson, of length one for cosine."""
+
+    matrix: csr_array
+    pearson: bool
+    order: np.ndarray
+    """Rows in the order in which a long column offers them: the most active first, or by length."""
+
+
+@reused
+def nearest(data: Dataset, side: Side, k: int, *, min_overlap: int = 3, shrinkage: float = 10) -> csr_array:
+    """Row i holds the `k` users or items most similar to i. Only positive similarities are kept."""
+    return _search(_profiles(data, side), k, min_overlap, shrinkage)
+
+
+def nearest_rows(matrix: csr_array, k: int, *, min_overlap: int = 1, shrinkage: float = 0) -> csr_array:
+    """Row i holds the `k` other rows of `matrix` with the highest positive cosine to row i."""
+    return _search(_cosine_profiles(matrix), k, min_overlap, shrinkage)
+
+
+def pair_similarity(
+    data: Dataset,
+    side: Side,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    *,
+    min_overlap: int = 1,
+    shrinkage: float = 10,
+) -> np.ndarray:
+    """The signed similarity of each pair of positions; zero where it is undefined."""
+    return _score(_profiles(data, side), np.asarray(rows), np.asarray(columns), min_overlap, shrinkage)
+
+
+@reused
+def tag_weights(data: Dataset) -> csr_array:
+    """items × tags: tf · log(N / df). A tag that every item has says nothing, and is left out."""
+    rarity = np.log(len(data.items) / np.maximum(column_sizes(data.tags), 1))
+    weights = with_values(data.tags, data.tags.data * rarity[data.tags.indices])
+    return select_entries(weights, weights.data > 0)
+
+
+@reused
+def tag_neighbours(data: Dataset, k: int) -> csr_array:
+    """Row i holds the `k` items whose tf-idf tag vectors have the highest cosine to item i's."""
+    return nearest_rows(tag_weights(data), k)
+
+
+def ranks_in_rows(matrix: csr_array) -> np.ndarray:
+    """Each entry's place in its row, 0 for the largest."""
+    rows = entry_rows(matrix)
+    ranks = np.empty(matrix.nnz, np.int32)
+    # Complex numbers sort by real part, then imaginary; the rows being in order makes this quick.
+    ranks[np.argsort(rows - 1j * matrix.data, kind="stable")] = np.arange(matrix.nnz) - matrix.indptr[rows]
+    return ranks
+
+
+def strongest(matrix: csr_array, k: int) -> csr_array:
+    """The `k` largest entries of each row."""
+    return select_entries(matrix, ranks_in_rows(matrix) < k)
+
+
+@reused
+def _profiles(data: Dataset, side: Side) -> _Profiles:
+    matrix = data.grades if side == "users" else transpose(data.grades)
+    if data.kind != "ratings" or not matrix.nnz:
+        return _cosine_profiles(matrix)
+    # Pearson ignores shift and scale, and its sums lose less to rounding near zero.
+    standard = with_values(matrix, (matrix.data - matrix.data.mean()) / (matrix.data.std() or 1))
+    return _Profiles(standard, True, np.argsort(-row_sizes(matrix), kind="stable"))
+
+
+def _cosine_profiles(matrix: csr_array) -> _Profiles:
+    matrix = csr_array(matrix, dtype=np.float64).sorted_indices()
+    lengths = np.sqrt(with_values(matrix, matrix.data**2).sum(axis=1))
+    # Equal rows have equal lengths, so this order puts them side by side.
+    order = np.argsort(lengths, kind="stable")
+    return _Profiles(scale_rows(matrix, 1 / np.where(lengths > 0, lengths, 1)), False, order)
+
+
+def _arrays(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """One set of types, so that each kernel compiles once."""
+    return np.asarray(matrix.indptr, np.int32), np.asarray(matrix.indices, np.int32), matrix.data
+
+
+def _reach(lengths: np.ndarray) -> int:
+    """The most entries of a column that each of its rows can afford to read."""
+    budget = max(EXACT_STEPS, STEPS_PER_ENTRY * int(lengths.sum()))
+    low, high = 1, int(lengths.max())
+    if lengths @ lengths <= budget:
+        return high
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if lengths @ np.minimum(lengths, middle) <= budget else (low, middle - 1)
+    return low
+
+
+def _search(profiles: _Profiles, k: int, min_overlap: int, shrinkage: float) -> csr_array:
+    count = profiles.matrix.shape[0]
+    k = int(min(k, count - 1))
+    if k < 1 or not profiles.matrix.nnz:
+        return csr_array((count, count))
+    # A row shorter than the overlap asked for matches nothing, and long tails are mostly such rows.
+    order = profiles.order[row_sizes(profiles.matrix)[profiles.order] >= min_overlap]
+    matrix = profiles.matrix[order]
+    lengths = column_sizes(matrix)
+    reach = _reach(lengths)
+    exact = reach >= lengths.max()
+    steps = np.concatenate([[0], np.cumsum(np.minimum(lengths, reach)[matrix.indices])])[matrix.indptr]
+    # Part of a cosine is a lower bound on the whole, so it may nominate on any overlap.
+    overlap = int(min_overlap) if exact or profiles.pearson else 1
+    settings = (k if exact else 2 * k, reach, profiles.pearson, overlap, float(shrinkage))
+    parts = over_rows(top_rows, steps, _arrays(matrix), _arrays(transpose(matrix)), *settings)
+    sizes, found, scores = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    rows, columns = np.repeat(order, sizes), order[found]
+    if exact:
+        return from_entries(rows, columns, np.minimum(scores, 1), (count, count))
+    # The partial sums only nominated candidates; the similarities returned are exact.
+    scores = _score(profiles, rows, columns, min_overlap, shrinkage)
+    candidates = from_entries(rows, columns, scores, (count, count))
+    return strongest(select_entries(candidates, candidates.data > TINY), k)
+
+
+def _score(
+    profiles: _Profiles, rows: np.ndarray, columns: np.ndarray, min_overlap: int, shrinkage: float
+) -> np.ndarray:
+    matrix = profiles.matrix
+    order = np.argsort(rows, kind="stable")
+    pairs = np.bincount(rows.astype(np.int64), minlength=matrix.shape[0])
+    pair_ptr = np.concatenate([[0], np.cumsum(pairs)])
+    steps = np.concatenate([[0], np.cumsum(pairs * row_sizes(matrix))])
+    grouped, scores = np.empty(len(rows)), np.empty(len(rows))
+    partners = columns[order].astype(np.int32)
+    settings = (profiles.pearson, max(int(min_overlap), 1), float(shrinkage))
+    over_rows(score_pairs, steps, _arrays(matrix), matrix.shape[1], pair_ptr, partners, *settings, grouped)
+    scores[order] = np.clip(grouped, -1, 1)
+    return scores
