@@ -1,0 +1,121 @@
+"""Products of factor matrices, taken only where they are needed. Sums do not depend on the thread count."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from socialrec_core.compute.lanes import LANES, any_above, lane_zeros, larger, load, load_one, splat, store
+from socialrec_core.compute.threads import kernel, over_rows
+from socialrec_core.compute.top import Top, insert
+
+
+@kernel
+def _inner(left: np.ndarray, right: np.ndarray) -> float:
+    result = 0.0
+    for index in range(len(left)):
+        result += np.float64(left[index]) * right[index]
+    return result
+
+
+def inner(left: np.ndarray, right: np.ndarray) -> float:
+    """The sum of elementwise products. BLAS would round it differently at each thread count."""
+    return _inner(left.ravel(), right.ravel())
+
+
+@kernel
+def _pair_dots(
+    start: int,
+    stop: int,
+    left: np.ndarray,
+    right: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    for pair in range(start, stop):
+        if rows[pair] >= 0 and columns[pair] >= 0:
+            row, column, result = np.uint32(rows[pair]), np.uint32(columns[pair]), left.dtype.type(0)
+            for factor in range(left.shape[1]):
+                result += left[row, factor] * right[column, factor]
+            out[pair] = result
+
+
+def pair_dots(left: np.ndarray, right: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """``left[row] · right[column]`` for each pair; zero where a position is negative."""
+    out = np.zeros(len(rows))
+    factors = np.ascontiguousarray(left), np.ascontiguousarray(right, left.dtype)
+    cells = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(columns, np.int32)
+    over_rows(_pair_dots, len(out), *factors, *cells, out, cost=1 + left.shape[1] / 8)
+    return out
+
+
+_GROUP = 8
+
+
+@kernel
+def _top_products(
+    start: int,
+    stop: int,
+    left: np.ndarray,
+    panels: np.ndarray,
+    count: int,
+    indptr: np.ndarray,
+    barred: np.ndarray,
+    positions: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Eight rows meet sixteen columns in registers, which only a new best score leaves."""
+    rows, size = len(positions), left.shape[1]
+    block, worst = np.empty((_GROUP, LANES), np.float32), np.empty(_GROUP, np.float32)
+    next_barred = np.empty(_GROUP, np.int64)
+    for first in range(start * _GROUP, stop * _GROUP, _GROUP):
+        members = min(_GROUP, rows - first)
+        for member in range(_GROUP):
+            worst[member] = -np.inf if member < members else np.inf
+            next_barred[member] = indptr[min(first + member, rows)]
+        for panel in range(len(panels)):
+            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(0)
+            for factor in range(size):
+                right, at = load(panels, (panel * size + factor) * LANES), first * size + factor
+                s0 = s0 + right * load_one(left, at)
+                s1 = s1 + right * load_one(left, at + size)
+                s2 = s2 + right * load_one(left, at + 2 * size)
+                s3 = s3 + right * load_one(left, at + 3 * size)
+                s4 = s4 + right * load_one(left, at + 4 * size)
+                s5 = s5 + right * load_one(left, at + 5 * size)
+                s6 = s6 + right * load_one(left, at + 6 * size)
+                s7 = s7 + right * load_one(left, at + 7 * size)
+            gap = larger(s0 - load_one(worst, 0), s1 - load_one(worst, 1))
+            gap = larger(gap, larger(s2 - load_one(worst, 2), s3 - load_one(worst, 3)))
+            gap = larger(gap, larger(s4 - load_one(worst, 4), s5 - load_one(worst, 5)))
+            gap = larger(gap, larger(s6 - load_one(worst, 6), s7 - load_one(worst, 7)))
+            if not any_above(gap, splat(0)):
+                continue
+            for member, result in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
+                store(block, member * LANES, result)
+            for member in range(members):
+                if not any_above(load(block, member * LANES), load_one(worst, member)):
+                    continue
+                row, entry = first + member, next_barred[member]
+                for lane in range(min(LANES, count - panel * LANES)):
+                    if block[member, lane] > worst[member]:
+                        column = panel * LANES + lane
+                        while entry < indptr[row + 1] and barred[entry] < column:
+                            entry += 1
+                        if entry == indptr[row + 1] or barred[entry] != column:
+                            worst[member] = insert(positions, scores, row, column, block[member, lane])
+                next_barred[member] = entry
+
+
+def top_products(left: np.ndarray, right: np.ndarray, barred: csr_array, n: int) -> Top:
+    """The `n` highest of each row of ``left @ right.T`` outside the sorted `barred` cells, never forming it."""
+    (count, size), groups = right.shape, -(-len(left) // _GROUP)
+    rows = np.zeros((groups * _GROUP, size), np.float32)
+    rows[: len(left)] = left
+    columns = np.zeros((-(-count // LANES) * LANES, size), np.float32)
+    columns[:count] = right
+    panels = lane_zeros(columns.size // LANES, LANES).reshape(-1, size, LANES)
+    panels[:] = columns.reshape(-1, LANES, size).transpose(0, 2, 1)
+    top = Top.empty(len(left), n)
+    cells = barred.indptr.astype(np.int32, copy=False), barred.indices.astype(np.int32, copy=False)
+    over_rows(_top_products, groups, rows, panels, count, *cells, *top, cost=count * size / 8)
+    return top

@@ -1,0 +1,147 @@
+"""The k × k solve behind every ALS sweep and Gibbs draw."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from socialrec_core.compute.lanes import LANES, lane_zeros, larger, load, load_one, root, splat, store
+from socialrec_core.compute.threads import kernel, over_rows
+
+# Entries summed at a time, so that a long row's vectors stay in the first-level cache between tiles.
+_CHUNK = 96
+_TILE = 8
+
+
+@kernel
+def _solve_batch(systems: np.ndarray, size: int, noise: np.ndarray) -> None:
+    """Cholesky solves of sixteen systems at once, one in each lane.
+
+    ``systems[a, b]`` holds the lower triangles. Row `size` holds the right-hand sides, then the answers.
+    """
+    stride = size * LANES
+    for column in range(size):
+        pivot_row = column * stride
+        diagonal = remainder = load(systems, pivot_row + column * LANES)
+        for at in range(0, column * LANES, LANES):
+            remainder = remainder - load(systems, pivot_row + at) * load(systems, pivot_row + at)
+        # Rounding can push a tiny ridge's pivot below zero.
+        inverse = splat(1) / root(larger(remainder, diagonal * splat(1e-6)))
+        store(systems, pivot_row + column * LANES, inverse)
+        for row in range(pivot_row + stride, (size + 1) * stride, stride):
+            remainder = load(systems, row + column * LANES)
+            for at in range(0, column * LANES, LANES):
+                remainder = remainder - load(systems, row + at) * load(systems, pivot_row + at)
+            store(systems, row + column * LANES, remainder * inverse)
+    answers = size * stride
+    for column in range(size - 1, -1, -1):
+        remainder = load(systems, answers + column * LANES) + load(noise, column * LANES)
+        for row in range(size - 1, column, -1):
+            remainder = remainder - load(systems, row * stride + column * LANES) * load(
+                systems, answers + row * LANES
+            )
+        store(systems, answers + column * LANES, remainder * load(systems, column * stride + column * LANES))
+
+
+@kernel
+def _solve_rows(
+    start: int,
+    stop: int,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    values: np.ndarray,
+    design: np.ndarray,
+    offsets: np.ndarray,
+    weights: np.ndarray,
+    precision: np.ndarray,
+    pull: np.ndarray,
+    noise: np.ndarray,
+    gram: np.ndarray,
+    systems: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    size, width = out.shape[1], design.shape[1]
+    batch_noise = systems[size + 1]
+    for first in range(start, stop, LANES):
+        members = min(LANES, stop - first)
+        for lane in range(members):
+            row = np.uint32(first + lane)
+            begin, end = np.int64(indptr[row]), np.int64(indptr[row + 1])
+            for low in range(begin, max(end, begin + 1), _CHUNK):
+                entries = range(np.uint64(low), np.uint64(min(low + _CHUNK, end)))
+                for left in range(0, size, LANES):
+                    target = splat(0) if low == begin else load(gram, width * width + left)
+                    for entry in entries:
+                        other = np.uint32(indices[entry])
+                        amount = weights[other] * (values[entry] - offsets[other])
+                        target = target + splat(amount) * load(design, other * width + left)
+                    store(gram, width * width + left, target)
+                    for top in range(left, size, _TILE):
+                        s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(0)
+                        for entry in entries:
+                            other = np.uint32(indices[entry])
+                            x, at = (
+                                load(design, other * width + left) * load_one(weights, other),
+                                other * width + top,
+                            )
+                            s0 = s0 + x * load_one(design, at)
+                            s1 = s1 + x * load_one(design, at + 1)
+                            s2 = s2 + x * load_one(design, at + 2)
+                            s3 = s3 + x * load_one(design, at + 3)
+                            s4 = s4 + x * load_one(design, at + 4)
+                            s5 = s5 + x * load_one(design, at + 5)
+                            s6 = s6 + x * load_one(design, at + 6)
+                            s7 = s7 + x * load_one(design, at + 7)
+                        for line, sums in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
+                            at = (top + line) * width + left
+                            store(gram, at, sums if low == begin else sums + load(gram, at))
+            for a in range(size):
+                for b in range(a):
+                    systems[a, b, lane] = gram[a, b]
+                systems[a, a, lane] = gram[a, a] + precision[row, a]
+                systems[size, a, lane] = gram[width, a] + (pull[row, a] if len(pull) else 0)
+                if len(noise):
+                    batch_noise[a, lane] = noise[row, a]
+        _solve_batch(systems, size, batch_noise)
+        for lane in range(members):
+            for a in range(size):
+                out[first + lane, a] = systems[size, a, lane]
+
+
+def solve_rows(
+    targets: csr_array,
+    design: np.ndarray,
+    precision: np.ndarray,
+    pull: np.ndarray | None = None,
+    offsets: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
+    noise: np.ndarray | None = None,
+) -> np.ndarray:
+    """Solve ``(Σⱼ wⱼ xⱼxⱼᵀ + diag(precisionᵢ)) yᵢ = Σⱼ wⱼ (targetsᵢⱼ − offsetsⱼ) xⱼ + pullᵢ`` for each row i.
+
+    `design` holds the xⱼ, laid out by `to_lanes`. `precision`, `pull` and `noise` are rows × k, like the
+    float32 result. With standard normal `noise`, each yᵢ is a draw from the Gaussian with that precision.
+    """
+    size, (others, width) = precision.shape[1], design.shape
+    out = np.empty(precision.shape, np.float32)
+    absent = np.empty((0, size))
+    arrays = [
+        np.ascontiguousarray(array, np.float32)
+        for array in (
+            targets.data,
+            design,
+            np.zeros(others) if offsets is None else offsets,
+            np.ones(others) if weights is None else weights,
+            precision,
+            absent if pull is None else pull,
+            absent if noise is None else noise,
+        )
+    ]
+
+    def solve(start: int, stop: int) -> None:
+        gram, systems = lane_zeros(width + 1, width), lane_zeros((size + 2) * size, LANES)
+        _solve_rows(
+            start, stop, targets.indptr, targets.indices, *arrays, gram, systems.reshape(-1, size, LANES), out
+        )
+
+    per_entry = width * (size + _TILE) / 64
+    over_rows(solve, targets.indptr, cost=per_entry, row_cost=14 * per_entry)
+    return out
