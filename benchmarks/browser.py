@@ -1,0 +1,128 @@
+"""Starts the dashboard on loopback and drives it in Chromium, for the benchmarks and the browser tests."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, Page, Route, sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+SOCIALREC = (sys.executable, "-m", "socialrec_core.cli", "--no-browser", "--port={port}")
+PATIENCE = 90
+"""Seconds. A first run compiles kernels, perhaps on a busy machine."""
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+    folder: Path
+    """Its working directory, which also holds its user data."""
+
+    def log(self) -> str:
+        return (self.folder / "server.log").read_text(errors="replace") if self.folder.exists() else ""
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def serve(
+    *arguments: object, command: Sequence[str] = SOCIALREC, env: dict[str, str] | None = None
+) -> Iterator[Server]:
+    """Run `command` on a free port, in an empty folder, away from the user's own saved runs."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder, (Path(folder) / "server.log").open("w") as log:
+        process = subprocess.Popen(
+            [*(part.replace("{port}", str(port)) for part in command), *map(str, arguments)],
+            cwd=folder,
+            env=os.environ | {"SOCIALREC_HOME": folder} | (env or {}),
+            stdout=log,
+            stderr=log,
+        )
+        server, deadline = (
+            Server(f"http://127.0.0.1:{port}/", process.pid, Path(folder)),
+            time.time() + PATIENCE,
+        )
+        try:
+            while not _listens(port):
+                if process.poll() is not None or time.time() > deadline:
+                    raise RuntimeError(f"The server did not start:\n{server.log()}")
+                time.sleep(0.02)
+            yield server
+        finally:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
+        yield browser
+
+
+@dataclass(frozen=True)
+class Tab:
+    page: Page
+    outside: list[str] = field(default_factory=list)
+    """Addresses beyond loopback that the page asked for. The requests are blocked."""
+
+    def close(self) -> list[str]:
+        """Close it, and list what went wrong in it."""
+        shown = [] if self.page.is_closed() else self.page.get_by_test_id("stException").all_inner_texts()
+        self.page.context.close()
+        return [*(f"request to {address}" for address in self.outside), *shown]
+
+
+def open_tab(browser: Browser, url: str, size: tuple[int, int] = (1366, 768), **options: Any) -> Tab:
+    """`options` are those of a Playwright context, such as ``color_scheme="dark"``."""
+    context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
+    context.set_default_timeout(PATIENCE * 1000)
+    tab = Tab(context.new_page())
+
+    def block(route: Route) -> None:
+        tab.outside.append(route.request.url)
+        route.abort()
+
+    context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), block)
+    tab.page.goto(url, wait_until="commit")
+    return tab
+
+
+def settle(page: Page) -> None:
+    """Wait until the page's script has run to its end, and no other run has followed for a moment."""
+    page.wait_for_function(
+        """since => {
+            const idle = document.querySelector('[data-test-script-state="notRunning"] .stElementContainer');
+            if (!idle || window.settling?.since !== since) window.settling = {since, from: performance.now()};
+            return performance.now() - window.settling.from > 600;
+        }""",
+        arg=time.time(),
+        polling=25,
+    )
+
+
+def nudge(page: Page, label: str, key: str = "ArrowRight") -> None:
+    """Move the slider whose label contains `label` by one stop."""
+    page.get_by_role("slider", name=label).first.press(key)
+
+
+def choose(page: Page, label: str, option: str) -> None:
+    """Choose from the list whose label contains `label`."""
+    box = page.get_by_role("combobox", name=label).first
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()

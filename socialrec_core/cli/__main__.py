@@ -1,0 +1,3 @@
+from socialrec_core.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,146 @@
+"""Widgets from parameter declarations. The URL holds their values, which survive page switches."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from socialrec_core.data.dataset import PART_NAMES, Dataset
+from socialrec_core.models.method import method, methods
+from socialrec_core.models.params import Params, Spec, Value, unknown
+from socialrec_core.ui import url
+
+Change = Callable[[Any], None]
+
+# Whole numbers over a wider range are typed, not dragged.
+_MOST_STOPS = 2000
+
+
+def held(
+    widget: Callable[..., Any], label: str, key: str, value: Any, change: Change, **options: Any
+) -> None:
+    """Draw any Streamlit widget showing `value`; `change` gets the user's new value before the next run."""
+    name = f"widget:{key}"
+    if name not in st.session_state or st.session_state[name] != value:
+        st.session_state[name] = value
+    widget(label, key=name, on_change=lambda: change(st.session_state[name]), **options)
+
+
+def show_value(value: Value) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:.4g}" if isinstance(value, float) and abs(value) < 1e4 else str(value).removesuffix(".0")
+
+
+def idle_reason(spec: Spec, data: Dataset | None, params: Params | None = None) -> str:
+    """Why this parameter does nothing just now; empty if it does something."""
+    if data is not None and spec.needs and not data.has(spec.needs):
+        return f"This dataset has no {PART_NAMES[spec.needs]}."
+    if params is not None and spec.only_if and getattr(params, spec.only_if[0]) != spec.only_if[1]:
+        name, value = spec.only_if
+        return f"Only when “{params.specs()[name].label}” is {show_value(value)}."
+    return ""
+
+
+def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = "") -> None:
+    """The control for one parameter, disabled with the reason `idle` if there is one."""
+    paper = "" if spec.paper is None else f" In the paper: {show_value(spec.paper)}."
+    draw = partial(
+        held,
+        label=spec.label,
+        key=key,
+        value=value,
+        change=change,
+        help=spec.help + paper,
+        disabled=bool(idle),
+    )
+    if spec.kind == "switch":
+        draw(st.toggle)
+    elif spec.kind == "choice":
+        draw(st.selectbox, options=spec.options)
+    elif spec.kind == "integer" and not spec.log and spec.high - spec.low > _MOST_STOPS:
+        draw(st.number_input, min_value=int(spec.low), max_value=int(spec.high), step=1, required=True)
+    else:
+        # A value between two stops, as from a link or a search, becomes a stop itself.
+        stops = {show_value(stop): stop for stop in [*spec.stops(), value]}
+        draw(st.select_slider, options=sorted(stops.values()), format_func=show_value)
+    if idle:
+        st.caption(idle)
+
+
+def parameter(spec: Spec, key: str | None = None, idle: str = "") -> Any:
+    """The control for one parameter, and its value. `key` is its name in the URL, by default its own."""
+    key = key or spec.name
+    value = url.recall(key, spec.default, replace(spec, name=key).check)
+    spec_widget(spec, key, value, partial(url.remember, key), idle)
+    return value
+
+
+def parameters(declared: type[Params], data: Dataset | None = None, prefix: str = "") -> dict[str, Any]:
+    """Controls for a parameter class, the main ones in view and the rest folded, and all their values."""
+    specs = declared.specs()
+    values = {name: url.recall(prefix + name, spec.default, spec.check) for name, spec in specs.items()}
+    params, main = declared(**values), st.container()
+    rest = main if all(spec.main for spec in specs.values()) else st.expander("More settings")
+    for name, spec in specs.items():
+        with main if spec.main else rest:
+            parameter(spec, prefix + name, idle_reason(spec, data, params))
+    return values
+
+
+def _among(key: str, options: Sequence[str] | Mapping[str, str], value: str) -> str:
+    if value not in options:
+        raise unknown(key.replace("_", " "), value, options)
+    return value
+
+
+def _labels(options: Sequence[str] | Mapping[str, str]) -> dict[str, Any]:
+    labels = dict(options) if isinstance(options, Mapping) else {option: option for option in options}
+    return {"options": list(labels), "format_func": lambda option: labels.get(option, option)}
+
+
+def pick(
+    label: str,
+    options: Sequence[str] | Mapping[str, str],
+    key: str,
+    help: str,
+    default: str | None = None,
+    *,
+    buttons: bool = False,
+    **more: Any,
+) -> str:
+    """One of `options` (names, or name → label), from a list or a row of `buttons`."""
+    value = url.recall(
+        key, next(iter(options)) if default is None else default, partial(_among, key, options)
+    )
+    widget = partial(st.segmented_control, required=True) if buttons else st.selectbox
+    held(widget, label, key, value, partial(url.remember, key), help=help, **_labels(options), **more)
+    return value
+
+
+def pick_several(
+    label: str,
+    options: Sequence[str] | Mapping[str, str],
+    key: str,
+    help: str,
+    default: Sequence[str] = (),
+    **more: Any,
+) -> tuple[str, ...]:
+    """Any of `options`. Choices that are no longer on offer are left out."""
+
+    def check(value: str | Sequence[str]) -> tuple[str, ...]:
+        if isinstance(value, str):
+            value = [_among(key, options, name) for name in value.split(",") if name]
+        return tuple(name for name in dict.fromkeys(value) if name in options)
+
+    value = url.recall(key, tuple(default), check)
+    change = partial(url.remember, key)
+    held(st.multiselect, label, key, list(value), change, help=help, **_labels(options), **more)
+    return value
+
+
+def model_titles(names: Sequence[str] | None = None) -> dict[str, str]:
+    """Options for `pick` and `pick_several`: every model, or these."""
+    return {name: method(name).title for name in (methods() if names is None else names)}
