@@ -1,0 +1,66 @@
+"""Adamic–Adar: the trivial baseline of friend suggestions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array
+
+from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.top import Top
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.sparse import row_sizes, scale_rows
+from socialrec_core.models.method import Method, Step
+from socialrec_core.models.params import Params
+from socialrec_core.models.popular import PopularModel
+from socialrec_core.solvers.paths import Paths
+
+# Small enough that popularity only breaks ties.
+_TIE_BREAK = 1e-9
+
+
+@reused
+def shared_friends(data: Dataset) -> Paths:
+    """users × users: each shared friend counts 1 / log(their number of friends)."""
+    rarity = 1 / np.log(np.maximum(row_sizes(data.friends), 2))
+    return Paths(data.friends, scale_rows(data.friends, rarity))
+
+
+@reused
+def self_and_friends(data: Dataset) -> csr_array:
+    return data.friends + eye_array(len(data.users), format="csr")
+
+
+class AdamicAdarModel(PopularModel):
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data)
+        self.shared = shared_friends(data)
+        self.tie_break = _TIE_BREAK * row_sizes(data.friends)
+
+    def friend_parts(self, users: np.ndarray) -> dict[str, np.ndarray]:
+        return {
+            "shared friends": self.shared.rows(users),
+            "popularity": np.tile(self.tie_break, (len(users), 1)),
+        }
+
+    def top_friends(self, users: np.ndarray, n: int) -> Top:
+        return self.shared.top(users, n, self_and_friends(self.data), self.tie_break)
+
+
+def steps(data: Dataset, params: Params, rng: np.random.Generator) -> Iterator[Step]:
+    yield Step(0, {}, AdamicAdarModel(data), converged=True)
+
+
+METHOD = Method(
+    name="adamic-adar",
+    title="Adamic–Adar",
+    task="top-n",
+    summary="Suggests friends of friends, and counts a shared friend for more if they have few others. "
+    "A friend suggester has to beat this. For items it gives the most popular.",
+    objective=r"\mathrm{score}(u,v)=\sum_{w\in N_u\cap N_v}\frac{1}{\log|N_w|}",
+    source="Adamic and Adar, 2003",
+    provenance="printed",
+    params=Params,
+    steps=steps,
+    needs=("links",),
+    suggests_friends=True,
+)

@@ -1,0 +1,134 @@
+"""Scores that add up two-step paths, such as user → friend → item, without forming the product."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, hstack, vstack
+
+from socialrec_core.compute.threads import kernel, over_rows
+from socialrec_core.compute.top import NOTHING, Top, insert
+from socialrec_core.data.sparse import row_sizes
+
+Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+def arrays(matrix: csr_array) -> Arrays:
+    """One set of types, so that each kernel compiles once. Unsigned positions need no check for negatives."""
+    indptr, indices = (np.asarray(each, np.int32).view(np.uint32) for each in (matrix.indptr, matrix.indices))
+    return indptr, indices, np.asarray(matrix.data, np.float64)
+
+
+@kernel
+def _rows(start: int, stop: int, rows: np.ndarray, first: Arrays, second: Arrays, out: np.ndarray) -> None:
+    for place in range(start, stop):
+        if (row := rows[place]) >= 0:
+            for step in range(first[0][row], first[0][row + 1]):
+                middle, weight = first[1][step], first[2][step]
+                for cell in range(second[0][middle], second[0][middle + 1]):
+                    out[place, second[1][cell]] += weight * second[2][cell]
+
+
+@kernel
+def _at(
+    start: int,
+    stop: int,
+    rows: np.ndarray,
+    first: Arrays,
+    second: Arrays,
+    width: int,
+    columns: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    # Paths that end in an unwanted column add to whatever is there, and a wanted one is zeroed before use.
+    sums = np.zeros(width)
+    for place in range(start, stop):
+        if (row := rows[place]) >= 0:
+            for slot in range(columns.shape[1]):
+                sums[columns[place, slot]] = 0
+            for step in range(first[0][row], first[0][row + 1]):
+                middle, weight = first[1][step], first[2][step]
+                for cell in range(second[0][middle], second[0][middle + 1]):
+                    sums[second[1][cell]] += weight * second[2][cell]
+            for slot in range(columns.shape[1]):
+                if columns[place, slot] != NOTHING:
+                    out[place, slot] = sums[columns[place, slot]]
+
+
+@kernel
+def _top(
+    start: int,
+    stop: int,
+    rows: np.ndarray,
+    first: Arrays,
+    second: Arrays,
+    barred: Arrays,
+    prior: np.ndarray,
+    by_prior: np.ndarray,
+    positions: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    sums, reached = np.zeros(len(prior)), np.zeros(len(prior), np.bool_)
+    ends = np.empty(len(prior) + 1, np.uint32)
+    for place in range(start, stop):
+        row, count, worst = rows[place], 0, -np.inf
+        if row >= 0:
+            for cell in range(barred[0][row], barred[0][row + 1]):
+                ends[count] = barred[1][cell]
+                sums[ends[count]], reached[ends[count]] = -np.inf, True
+                count += 1
+            for step in range(first[0][row], first[0][row + 1]):
+                middle, weight = first[1][step], first[2][step]
+                for cell in range(second[0][middle], second[0][middle + 1]):
+                    end = second[1][cell]
+                    ends[count] = end
+                    count += not reached[end]
+                    reached[end] = True
+                    sums[end] += weight * second[2][cell]
+        for slot in range(count):
+            score = sums[ends[slot]] + prior[ends[slot]]
+            if score > worst:
+                worst = insert(positions, scores, place, np.int64(ends[slot]), score)
+        for unreached in by_prior:
+            if prior[unreached] <= worst:
+                break
+            if not reached[unreached]:
+                worst = insert(positions, scores, place, unreached, prior[unreached])
+        for slot in range(count):
+            sums[ends[slot]], reached[ends[slot]] = 0, False
+
+
+@dataclass(frozen=True, eq=False)
+class Paths:
+    """The matrix ``first @ second``. A negative row position stands for an empty row."""
+
+    first: csr_array
+    second: csr_array
+
+    @classmethod
+    def total(cls, weighted: Iterable[tuple[float, "Paths"]]) -> "Paths":
+        firsts, seconds = zip(*((weight * each.first, each.second) for weight, each in weighted), strict=True)
+        return cls(hstack(firsts, format="csr"), vstack(seconds, format="csr"))
+
+    def _run(self, function: Callable[..., None], rows: np.ndarray, *args: object) -> None:
+        steps = self.first.nnz / self.first.shape[0] * row_sizes(self.second).mean()
+        both = arrays(self.first), arrays(self.second)
+        over_rows(function, len(rows), np.asarray(rows, np.int32), *both, *args, cost=100 + steps)
+
+    def rows(self, rows: np.ndarray) -> np.ndarray:
+        """len(rows) × columns, dense."""
+        out = np.zeros((len(rows), self.second.shape[1]))
+        self._run(_rows, rows, out)
+        return out
+
+    def at(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The cells that `columns`, len(rows) × n, picks from each row; zero for `NOTHING`."""
+        out = np.zeros(columns.shape)
+        self._run(_at, rows, self.second.shape[1], np.ascontiguousarray(columns, np.int32), out)
+        return out
+
+    def top(self, rows: np.ndarray, n: int, barred: csr_array, prior: np.ndarray) -> Top:
+        """Each row's `n` best columns once `prior` is added to it, less its `barred` cells."""
+        top = Top.empty(len(rows), n)
+        self._run(_top, rows, arrays(barred), prior, np.argsort(-prior, kind="stable"), *top)
+        return top
