@@ -1,6 +1,6 @@
 """From tidy tables to a `Dataset`: ids become positions, duplicates are resolved, and each step is noted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,11 +8,14 @@ from scipy.sparse import csr_array
 
 from socialrec_core.data.dataset import Dataset, Kind
 from socialrec_core.data.ids import UNSEEN, Ids
-from socialrec_core.data.sparse import from_entries, row_sizes
+from socialrec_core.data.sparse import from_entries, row_sizes, select_entries, transpose
 from socialrec_core.errors import DataError
 
 LARGEST_VALUE = 1e15
 _ALIASES = {"place": "item", "rating": "value", "visits": "value"}
+
+
+Frames = pd.DataFrame | Sequence[pd.DataFrame] | None
 
 
 def from_frames(
@@ -20,23 +23,24 @@ def from_frames(
     *,
     kind: Kind,
     links: pd.DataFrame | None = None,
-    directed: bool = True,
-    tags: pd.DataFrame | None = None,
-    places: pd.DataFrame | None = None,
-    items: pd.DataFrame | None = None,
+    directed: bool | None = True,
+    tags: Frames = None,
+    places: Frames = None,
+    items: Frames = None,
     name: str = "data",
     synthetic: bool = False,
 ) -> Dataset:
     """Build a dataset from DataFrames. Ids of any type are taken as text.
 
-    ==============  ==========================================================
+    ==============  ============================================================
     interactions    user, item (or place), value (or rating; or visits, optional)
     links           a user, the user they trust, optionally a weight: by position
     tags            item, tag
     places          place (or item), latitude, longitude, optionally category
     items           item, name
-    ==============  ==========================================================
+    ==============  ============================================================
 
+    With ``directed=None``, links are mutual if every one is listed both ways.
     A bad row is named by its index, and by ``frame.attrs["file"]`` where that is set.
     """
     notes: list[str] = []
@@ -52,21 +56,34 @@ def from_frames(
     matrix = _matrix(interactions, kind, user_ids, item_ids, notes)
     if silent := int((row_sizes(matrix) == 0).sum()):
         notes.append(f"{counted(silent, 'user')} known only from the links: kept.")
-    tagged = [] if tags is None else [_about_items(tags, "tags", item_ids, notes, "tag")]
-    coordinates = np.full((len(item_ids), 2), np.nan)
-    if places is not None:
-        coordinates = _coordinates(places, item_ids, notes)
-        if "category" in places:
-            categories = places.rename(columns={"category": "tag"})
-            tagged.append(_about_items(categories, "places", item_ids, [], "tag").drop_duplicates())
-    if items is not None:
-        item_ids = _named(item_ids, _about_items(items, "items", item_ids, notes, "name"))
-    tag_matrix, tag_names = _tags(tagged, len(item_ids))
-    link_matrix = _links(links, directed, user_ids, notes)
+    notes += _lookalikes(user_ids, "user") + _lookalikes(item_ids, "item")
+    link_matrix, directed = _links(links, directed, user_ids, notes)
+    tagged = [_about_items(frame, "tags", item_ids, notes, "tag") for frame in _several(tags)]
+    for frame in _several(places):
+        if "category" in frame:
+            categories = frame.rename(columns={"category": "tag"})
+            tagged.append(_about_items(categories, "places", item_ids, notes, "tag").drop_duplicates())
+    tag_matrix, tag_names = _tags(tagged, len(item_ids), notes)
+    coordinates = _coordinates(_several(places), item_ids, notes)
+    item_ids = _named(_several(items), item_ids, notes)
     return Dataset(
-        name, kind, user_ids, item_ids, matrix, link_matrix, directed, tag_matrix, tag_names, coordinates,
-        notes=tuple(notes), synthetic=synthetic,
-    )  # fmt: skip
+        name=name,
+        kind=kind,
+        users=user_ids,
+        items=item_ids,
+        matrix=matrix,
+        links=link_matrix,
+        directed=directed,
+        tags=tag_matrix,
+        tag_names=tag_names,
+        coordinates=coordinates,
+        notes=tuple(dict.fromkeys(notes)),
+        synthetic=synthetic,
+    )
+
+
+def _several(frames: Frames) -> Sequence[pd.DataFrame]:
+    return [] if frames is None else [frames] if isinstance(frames, pd.DataFrame) else frames
 
 
 def counted(count: int, noun: str) -> str:
@@ -164,10 +181,12 @@ def _matrix(frame: pd.DataFrame, kind: Kind, users: Ids, items: Ids, notes: list
     return matrix
 
 
-def _links(frame: pd.DataFrame | None, directed: bool, users: Ids, notes: list[str]) -> csr_array:
+def _links(
+    frame: pd.DataFrame | None, directed: bool | None, users: Ids, notes: list[str]
+) -> tuple[csr_array, bool]:
     shape = (len(users), len(users))
     if frame is None or frame.empty:
-        return csr_array(shape)
+        return csr_array(shape), True
     rows, columns = _positions(frame["user"], users), _positions(frame["friend"], users)
     weights, other = _numbers(frame, "weight", "trust value"), rows != columns
     links = _last_of_each(rows[other], columns[other], weights[other], shape)
@@ -177,51 +196,80 @@ def _links(frame: pd.DataFrame | None, directed: bool, users: Ids, notes: list[s
         notes.append(f"{counted(repeats, 'duplicate link')}: the last wins.")
     if distrust := int((links.data <= 0).sum()):
         notes.append(f"{counted(distrust, 'link')} of zero or negative weight (distrust): dropped.")
-        links.data[links.data < 0] = 0
-        links.eliminate_zeros()
-    if directed:
-        return links
-    links = links.maximum(links.T.tocsr())
+        links = select_entries(links, links.data > 0)
+    if directed or (directed is None and (links != links.T).nnz):
+        return links, True
+    links = links.maximum(transpose(links))
     notes.append(f"{counted(len(frame), 'link row')} read as {counted(links.nnz // 2, 'mutual friendship')}.")
-    return links
+    return links, False
 
 
 def _about_items(frame: pd.DataFrame, role: str, items: Ids, notes: list[str], *columns: str) -> pd.DataFrame:
     """The position and `columns` of each row that describes a known item and has no empty cell."""
     frame = _checked(frame, role, "item", *columns)
     _require_match(frame, ["item"], items, "item")
-    frame = frame[list(columns)].assign(position=_positions(frame["item"], items))
-    known = frame["position"] != UNSEEN
-    if unknown := int((~known).sum()):
-        notes.append(f"{counted(unknown, 'row')} of {role} for items that nobody rated or visited: left out.")
-    return frame[known].dropna()
+    rows = frame[list(columns)].assign(position=_positions(frame["item"], items))
+    known = rows["position"] != UNSEEN
+    if unknown := frame["item"][~known].nunique():
+        notes.append(
+            f"{frame.attrs['file']}: {counted(unknown, 'item')} that nobody rated or visited: left out."
+        )
+    return rows[known].dropna()
 
 
-def _coordinates(places: pd.DataFrame, items: Ids, notes: list[str]) -> np.ndarray:
-    places = _checked(places, "places", "item", "latitude", "longitude")
-    for column, limit in (("latitude", 90), ("longitude", 180)):
-        problem = f"the {column} {{}} is outside −{limit} to {limit}. Coordinates are in degrees."
-        refuse_rows(places, places[column].abs() > limit, column, problem)
-    rows = _about_items(places, "places", items, notes, "latitude", "longitude")
-    rows = rows.drop_duplicates("position", keep="last")
+def _coordinates(frames: Sequence[pd.DataFrame], items: Ids, notes: list[str]) -> np.ndarray:
     coordinates = np.full((len(items), 2), np.nan)
-    coordinates[rows["position"]] = rows[["latitude", "longitude"]].to_numpy(np.float64) + 0.0
-    if missing := len(items) - len(rows):
+    for places in frames:
+        places = _checked(places, "places", "item", "latitude", "longitude")
+        for column, limit in (("latitude", 90), ("longitude", 180)):
+            problem = f"the {column} {{}} is out of range: it must lie between −{limit} and {limit} degrees."
+            refuse_rows(places, places[column].abs() > limit, column, problem)
+        rows = _about_items(places, "places", items, notes, "latitude", "longitude")
+        rows = rows.drop_duplicates("position", keep="last")
+        coordinates[rows["position"]] = rows[["latitude", "longitude"]].to_numpy(np.float64) + 0.0
+    if frames and (missing := int(np.isnan(coordinates[:, 0]).sum())):
         notes.append(f"{counted(missing, 'place')} without coordinates: kept, but not on the map.")
     return coordinates
 
 
-def _named(items: Ids, rows: pd.DataFrame) -> Ids:
-    rows = rows.drop_duplicates("position", keep="last")
+def _named(frames: Sequence[pd.DataFrame], items: Ids, notes: list[str]) -> Ids:
+    if not frames:
+        return items
     names = items.labels.to_numpy(object, copy=True)
-    names[rows["position"]] = rows["name"].astype("str")
+    for frame in frames:
+        rows = _about_items(frame, "items", items, notes, "name").drop_duplicates("position", keep="last")
+        names[rows["position"]] = rows["name"].astype("str")
     return Ids(items.labels, names)
 
 
-def _tags(tagged: list[pd.DataFrame], item_count: int) -> tuple[csr_array, tuple[str, ...]]:
-    if not tagged:
+def _folded(texts: pd.Index) -> pd.Index:
+    """Without what typing changes by accident: letter case, full-width letters, a closing full stop."""
+    if not texts.str.isascii().all():
+        texts = texts.str.normalize("NFKC")
+    return texts.str.lower().str.replace(r"(\w)\.$", r"\1", regex=True)
+
+
+def _lookalikes(ids: Ids, noun: str) -> list[str]:
+    folded = _folded(ids.labels)
+    repeated = folded[folded.duplicated()]
+    if repeated.empty:
+        return []
+    first, second = ids.labels[folded == repeated[0]][:2]
+    alike = f"{counted(len(repeated), f'{noun} id')} spelled almost like another"
+    return [f"{alike}, as {first!r} and {second!r} are: kept apart, because ids are exact text."]
+
+
+def _tags(tagged: list[pd.DataFrame], item_count: int, notes: list[str]) -> tuple[csr_array, tuple[str, ...]]:
+    if not sum(map(len, tagged)):
         return csr_array((item_count, 0)), ()
     rows = pd.concat(tagged)
-    codes, names = pd.factorize(rows["tag"].astype("str"), sort=True)
+    codes, spellings = pd.factorize(rows["tag"].astype("str"), sort=True)
+    by_use = spellings[np.argsort(-np.bincount(codes), kind="stable")]
+    commonest = pd.Series(by_use, by_use).groupby(_folded(by_use)).transform("first")
+    merged, names = pd.factorize(commonest[spellings], sort=True)
+    if variants := len(spellings) - len(names):
+        notes.append(
+            f"{counted(variants, 'tag')} spelled like a commoner one but for case or a full stop: merged."
+        )
     shape = (item_count, len(names))
-    return from_entries(rows["position"].to_numpy(), codes, np.ones(len(rows)), shape), tuple(names)
+    return from_entries(rows["position"].to_numpy(), merged[codes], np.ones(len(rows)), shape), tuple(names)

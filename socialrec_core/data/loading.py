@@ -1,42 +1,40 @@
-"""Load a dataset from a folder or a sample's name."""
+"""`load`: a dataset from files, or from the name of a sample or of a public dataset."""
 
+from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 
-import pandas as pd
-
-from socialrec_core.data.build import from_frames
+from socialrec_core.data.catalogue import CATALOGUE, fetch
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.reading.assemble import read_files
+from socialrec_core.data.reading.files import from_paths
+from socialrec_core.data.reading.mapping import FILE_NAME
 from socialrec_core.data.samples import SAMPLES, sample
 from socialrec_core.errors import DataError
 
+Source = str | PathLike[str]
 
-def load(source: str | Path) -> Dataset:
-    if source in SAMPLES:
-        return sample(str(source))
-    folder = Path(source)
-    if not folder.is_dir():
-        raise DataError(f"{source} is not a folder.")
 
-    def read(names: list[str], *patterns: str) -> pd.DataFrame | None:
-        for path in (path for pattern in patterns for path in folder.glob(pattern)):
-            header = 0 if path.read_bytes()[:1].isalpha() else None
-            separator = {".csv": ",", ".txt": r"\s+"}.get(path.suffix, "\t")
-            frame = pd.read_csv(path, sep=separator, header=header, quoting=0 if separator == "," else 3)
-            if "tagID" in frame:
-                frame = frame[["artistID", "tagID"]]
-            frame = frame.iloc[:, : len(names)]
-            return frame.set_axis(names[: frame.shape[1]], axis=1)
-        return None
+def load(source: Source | Sequence[Source]) -> Dataset:
+    """Load a folder, a zip, one table, a list of those, or a sample or catalogue entry by name.
 
-    ratings = read(["user", "item", "value"], "ratings*", "user_business*")
-    counts = read(["user", "item", "value"], "checkins*", "user_artists*")
-    return from_frames(
-        counts if ratings is None else ratings,
-        kind="counts" if ratings is None else "ratings",
-        links=read(["user", "friend"], "trust*", "*friends*", "user_user*"),
-        directed=any(folder.glob("trust*")),
-        tags=read(["item", "tag"], "business_category*", "user_tagged*"),
-        places=read(["item", "latitude", "longitude", "category"], "places*"),
-        items=read(["item", "name"], "movies*", "artists*"),
-        name=folder.name,
-    )
+    An existing path wins over a name. Raises `DataError`, with the cause and the fix.
+    """
+    sources = [source] if isinstance(source, str | PathLike) else list(source)
+    if not sources or "" in sources:
+        raise DataError("Name a folder, a zip, a table or a sample to load.")
+    paths = [Path(each).expanduser() for each in sources]
+    for each, path in zip(sources, paths, strict=True):
+        if path.exists():
+            continue
+        if len(sources) == 1 and isinstance(each, str) and each in (*SAMPLES, *CATALOGUE):
+            return sample(each) if each in SAMPLES else fetch(each)
+        raise DataError(
+            f"{each} is not a file or a folder, nor a sample ({', '.join(SAMPLES)}) "
+            f"or a public dataset ({', '.join(CATALOGUE)})."
+        )
+    if len(paths) == 1 and paths[0].name == FILE_NAME:
+        paths = [paths[0].parent]
+    first = paths[0].resolve()
+    name = first.name if first.is_dir() else first.parent.name if len(paths) > 1 else first.name.split(".")[0]
+    return read_files(from_paths(paths), name or "data")

@@ -6,11 +6,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from socialrec_core.data import synthetic
-from socialrec_core.data.build import from_frames
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.reading.assemble import read_files
+from socialrec_core.data.reading.files import from_paths
+from socialrec_core.data.reading.mapping import Mapping, write_mapping
 from socialrec_core.paths import APP_FOLDER
 
 SAMPLE_FOLDER = APP_FOLDER / "sample_data"
@@ -26,18 +27,7 @@ _CREDIT = "Synthetic data from socialrec's generator. Its communities are plante
 
 @cache
 def sample(name: str) -> Dataset:
-    t = {p.stem: pd.read_csv(p) for p in (SAMPLE_FOLDER / name).glob("*.csv")}
-    data = from_frames(
-        t.get("ratings", t.get("checkins")),
-        kind="ratings" if "ratings" in t else "counts",
-        links=t.get("trust", t.get("friends")),
-        directed="trust" in t,
-        tags=t.get("tags"),
-        places=t.get("places"),
-        items=t.get("items"),
-        name=name,
-        synthetic=True,
-    )
+    data = read_files(from_paths([SAMPLE_FOLDER / name]), name)
     planted = json.loads((SAMPLE_FOLDER / name / "planted.json").read_text(encoding="utf-8"))
     groups = {side: np.array([of[label] for label in data.ids(side).labels]) for side, of in planted.items()}
     return replace(data, planted=groups)
@@ -51,7 +41,7 @@ def write_samples(root: Path) -> None:
             for role, table in generated.tables.items()
         }
         files["planted.json"] = json.dumps(generated.planted) + "\n"
-        files["dataset.toml"] = f'version = 1\nsynthetic = true\ncredit = "{_CREDIT}"\n'
+        files["dataset.toml"] = write_mapping(Mapping(credit=_CREDIT, synthetic=True))
         (root / name).mkdir(parents=True, exist_ok=True)
         for file, text in files.items():
             (root / name / file).write_bytes(text.encode())

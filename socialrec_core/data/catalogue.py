@@ -1,0 +1,148 @@
+"""Public datasets: where they are published, how a download is checked, and whom to credit."""
+
+import os
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.reading import limits
+from socialrec_core.data.reading.assemble import Progress, quiet, read_files
+from socialrec_core.data.reading.files import from_paths
+from socialrec_core.errors import DataError
+
+_TIMEOUT_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Published:
+    title: str
+    holds: str
+    credit: str
+    terms: str
+    addresses: tuple[str, ...]
+    interactions: int
+    """How many a sound download holds."""
+    sha256: str | None = None
+
+
+CATALOGUE = {
+    "filmtrust": Published(
+        "FilmTrust",
+        "35,494 film ratings from 0.5 to 4, with directed trust. The IMF paper's data.",
+        "Guo, Zhang and Yorke-Smith, IJCAI 2013",
+        "The authors ask that research which uses it cite their paper.",
+        ("https://guoguibing.github.io/librec/datasets/filmtrust.zip",),
+        35_494,
+        "de4a55cb4ae26f663d88e9ad1ba1fae2d0d6d7a7499e37dc5245bab470c2d13c",
+    ),
+    "epinions": Published(
+        "Epinions",
+        "664,824 product ratings from 1 to 5, with directed trust. The STListRank-MF paper's data.",
+        "Massa and Avesani, RecSys 2007",
+        "The files carry no licence. Cite the paper, and ask its authors about any use beyond research.",
+        (
+            "https://static.preferred.ai/cornac/datasets/epinions/ratings_data.zip",
+            "https://static.preferred.ai/cornac/datasets/epinions/trust_data.zip",
+        ),
+        664_824,
+    ),
+    "lastfm": Published(
+        "Last.fm",
+        "92,834 play counts, with friends, tags and artists' names.",
+        "Cantador, Brusilovsky and Kuflik, HetRec 2011, and Last.fm",
+        "For non-commercial use. The full terms are in the archive's readme.",
+        ("https://files.grouplens.org/datasets/hetrec2011/hetrec2011-lastfm-2k.zip",),
+        92_834,
+    ),
+    "movielens-1m": Published(
+        "MovieLens 1M",
+        "A million film ratings from 1 to 5, with titles and genres. No social network.",
+        "Harper and Konstan, 2015, and GroupLens",
+        "For research, with credit. Commercial use needs permission. The full terms are in the archive's README.",
+        ("https://files.grouplens.org/datasets/movielens/ml-1m.zip",),
+        1_000_209,
+    ),
+}
+
+
+def _cached_files(name: str) -> list[Path]:
+    folder = Path(os.environ.get("SOCIALREC_CACHE") or user_cache_path("socialrec"))
+    return [folder / f"{name}-{address.rsplit('/', 1)[1]}" for address in CATALOGUE[name].addresses]
+
+
+def is_cached(name: str) -> bool:
+    return all(path.is_file() for path in _cached_files(name))
+
+
+def fetch(name: str, progress: Progress = quiet) -> Dataset:
+    """Load a catalogue entry, downloading it unless it is cached. Only a checked download is kept."""
+    entry, cached = CATALOGUE[name], _cached_files(name)
+    if is_cached(name):
+        try:
+            return _checked(name, cached, progress)
+        except DataError:
+            for path in cached:
+                path.unlink(missing_ok=True)
+    try:
+        cached[0].parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cached[0].parent) as scratch:
+            fresh = [Path(scratch, path.name) for path in cached]
+            for address, path in zip(entry.addresses, fresh, strict=True):
+                _download(entry, address, path, progress)
+            data = _checked(name, fresh, progress)
+            for path, home in zip(fresh, cached, strict=True):
+                path.replace(home)
+    except (OSError, ValueError) as error:
+        if isinstance(error, OSError):
+            cause = "no connection, or the transfer failed" if hasattr(error, "request") else str(error)
+        else:
+            cause = "what arrived is not the published file"
+        raise DataError(
+            f"{entry.title} could not be downloaded: {cause}. Get it from {' and '.join(entry.addresses)} "
+            "and upload it on the Data page, or name it on the command line."
+        ) from error
+    return data
+
+
+def _checked(name: str, paths: list[Path], progress: Progress) -> Dataset:
+    entry = CATALOGUE[name]
+    data = read_files(from_paths(paths), name, progress)
+    if data.matrix.nnz != entry.interactions:
+        raise DataError(f"{entry.title} has {entry.interactions:,} interactions, not {data.matrix.nnz:,}.")
+    return replace(data, credit=f"{entry.credit}. {entry.terms}")
+
+
+@dataclass
+class _Bar:
+    """The progress bar that pooch drives."""
+
+    title: str
+    progress: Progress
+    total: int = 0
+    done: int = 0
+
+    def update(self, size: int) -> None:
+        self.done += size
+        limits.within_size(0, max(self.done, self.total), self.title)
+        self.progress(min(self.done / self.total, 1) if self.total else 0, f"Downloading {self.title}")
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        """Part of pooch's protocol; there is nothing to release."""
+
+
+def _download(entry: Published, address: str, path: Path, progress: Progress) -> None:
+    import pooch
+
+    if mirror := os.environ.get("SOCIALREC_MIRROR"):
+        address = f"{mirror.rstrip('/')}/{address.rsplit('/', 1)[1]}"
+    pooch.get_logger().setLevel("WARNING")
+    progress(0, f"Downloading {entry.title}")
+    bar = _Bar(entry.title, progress)
+    downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=_TIMEOUT_SECONDS)
+    pooch.retrieve(address, entry.sha256, path.name, path.parent, downloader=downloader)

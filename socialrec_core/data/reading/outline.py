@@ -1,0 +1,160 @@
+"""What a table's first rows reveal: its separator, its header, and where its data starts."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from socialrec_core.data.reading import limits
+from socialrec_core.data.reading.mapping import Entry
+from socialrec_core.data.reading.tables import Table
+from socialrec_core.data.reading.text import SEPARATORS
+from socialrec_core.data.reading.vocabulary import column_meaning
+from socialrec_core.errors import DataError
+
+_SAMPLE_ROWS = 200
+_TITLE_ROWS = 30
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+_COMMENT = re.compile(r"#+(\s.*)?|%+(\s.*)?|```.*|sep=.?")
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Outline:
+    separator: str
+    header: tuple[str, ...]
+    """Empty if there is none."""
+    width: int
+    start: int
+    """The number of the first line or row that may hold data."""
+    skipped: int
+    """Rows of titles and comments above the table."""
+    sample: list[Row]
+    """The first rows of data, each `width` long."""
+
+    def values(self, column: int) -> list[str]:
+        return [row[column] for row in self.sample if row[column]]
+
+    def label(self, column: int) -> str:
+        return self.header[column] if self.header and self.header[column] else f"column {column + 1}"
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def outline(table: Table, entry: Entry) -> Outline:
+    separator = entry.separator or (_separator(table, entry.encoding) if table.is_text else ",")
+    numbered = _first_rows(table, separator, entry.encoding)
+    rows = list(numbered.values())
+    if table.header is not None:
+        header, first, skipped = [name.strip() for name in table.header], 0, 0
+    else:
+        skipped, has_header = _find_start(rows, entry)
+        header, first = (rows[skipped], skipped + 1) if has_header else ([], skipped)
+    if not rows[first:]:
+        raise DataError(f"{table.name} has a header but no rows." if header else f"{table.name} is empty.")
+    width = len(header) or _usual_width(rows[first:], widest=True)
+    limits.within(width, limits.MAX_COLUMNS, "columns", table.name, limits.LONG_FORM)
+    sample = [(row + [""] * width)[:width] for row in rows[first:]]
+    return Outline(separator, tuple(header), width, list(numbered)[first], skipped, sample)
+
+
+def _first_rows(table: Table, separator: str, encoding: str) -> dict[int, Row]:
+    """The first rows that hold anything, by number, without empty cells at their ends."""
+    rows = {}
+    for block in table.blocks(separator, encoding):
+        for number, cells in zip(block.numbers.tolist(), block.rows[:_SAMPLE_ROWS].to_pylist(), strict=False):
+            row = [cell.strip() for cell in cells]
+            while row and not row[-1]:
+                row.pop()
+            if row:
+                rows[number] = row
+        if len(rows) > 2 * _TITLE_ROWS:
+            break
+    return rows
+
+
+def _usual_width(rows: list[Row], widest: bool = False) -> int:
+    """The commonest number of cells; or the largest that is no accident, as where a last column is optional."""
+    widths = Counter(map(len, rows))
+    usual = max(widths, key=lambda width: (widths[width], width))
+    if widest:
+        return max(usual, *(width for width, count in widths.items() if count >= max(len(rows) / 10, 2)), 0)
+    return usual
+
+
+def _separator(table: Table, encoding: str) -> str:
+    """The first that yields known column names, else the first that cuts most rows to one width."""
+    shares = {}
+    lines = ["::".join(row) for row in _first_rows(table, "::", encoding).values()]
+    for separator in SEPARATORS:
+        try:
+            rows = list(_first_rows(table, separator, encoding).values())
+        except DataError:
+            # Quotes look misplaced under a wrong separator. If they are under the right one, say so.
+            if separator != " " and all(separator in line for line in lines):
+                shares[separator] = 0.79
+            continue
+        if _named_row(rows) is not None:
+            return separator
+        rows = [row for row in rows if not _COMMENT.fullmatch(row[0])]
+        if rows and (width := _usual_width(rows)) > 1:
+            fitting = [len(row) == width if separator == " " else len(row) > 1 for row in rows]
+            shares[separator] = min(sum(fitting) / len(rows), 0.8)
+    return max(shares, key=shares.__getitem__, default=",")
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
+
+
+def _could_be_header(row: Row, below: list[Row]) -> bool:
+    """A name is no number, and is not of a kind with the cells under it, as user1 is with user2."""
+    shapes = [{_shape(cells[column]) for cells in below if column < len(cells)} for column in range(len(row))]
+    return not any(
+        cell and (is_number(cell) or _shape(cell) in kin) for cell, kin in zip(row, shapes, strict=True)
+    )
+
+
+def _named_row(rows: list[Row]) -> int | None:
+    """The position of the row that holds the most known column names, if any holds two."""
+    best, most = None, 1
+    for position, row in enumerate(rows[:_TITLE_ROWS]):
+        below = [other for other in rows[position + 1 :] if other != row]
+        if below and _is_data(row, below):
+            break
+        known = sum(column_meaning(cell) is not None for cell in row[: limits.MAX_COLUMNS])
+        fits = not below or (len(row) >= _usual_width(below) - 1 and not _COMMENT.fullmatch(row[0]))
+        if known > most and fits and (known == len(row) > 2 or _could_be_header(row, below)):
+            best, most = position, known
+    return best
+
+
+def _is_data(row: Row, below: list[Row]) -> bool:
+    """Whether the row has numbers just where the last one has."""
+    numbers = list(map(is_number, row))
+    return any(numbers) and numbers == list(map(is_number, below[-1]))
+
+
+def _find_start(rows: list[Row], entry: Entry) -> tuple[int, bool]:
+    """How many rows stand above the table, and whether its first row is a header."""
+    if not rows:
+        return 0, False
+    if entry.header is not False and (position := _named_row(rows)) is not None:
+        return position, True
+    width = _usual_width(rows)
+    titles = (_COMMENT.fullmatch(row[0]) or (len(row) == 1 < width and not is_number(row[0])) for row in rows)
+    position = next((position for position, title in enumerate(titles) if not title), 0)
+    if entry.header is not None:
+        return position, entry.header
+    row, below = rows[position], rows[position + 1 :]
+    if any(isinstance(column, str) for column in entry.columns.values()):
+        return position, True
+    if not below or len(row) < width or not _could_be_header(row, below):
+        return position, False
+    digits = [
+        [bool(re.search(r"\d", cell)) for cell in cells] for cells in (row, *below) if len(cells) >= width
+    ]
+    stands_out = any(not column[0] and all(column[1:]) for column in zip(*digits, strict=False))
+    return position, stands_out or column_meaning(row[0]) is not None

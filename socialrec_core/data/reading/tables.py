@@ -1,0 +1,181 @@
+"""Every format as rows of text cells: a text or Parquet file, a workbook's sheet, or a MATLAB variable."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from socialrec_core.data.reading import limits
+from socialrec_core.data.reading.files import EXCEL_SUFFIXES, PARQUET_SUFFIXES, File, parsing
+from socialrec_core.data.reading.layouts import matlab_header
+from socialrec_core.data.reading.text import ROWS, Block, text_blocks
+from socialrec_core.errors import DataError
+
+_BATCH = 2**15
+
+
+@dataclass(frozen=True)
+class Table:
+    file: File
+    sheet: str | None = None
+    """Its name in a file that holds several."""
+    cells: Callable[[], Iterator[Block]] | None = None
+    """None for text, whose cells depend on a separator and an encoding."""
+    header: Sequence[str] | None = None
+    """Where the format keeps column names apart from the rows; empty if it has none."""
+    row_count: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.file.name if self.sheet is None else f"{self.file.name} [{self.sheet}]"
+
+    @property
+    def is_text(self) -> bool:
+        return self.cells is None
+
+    @property
+    def unit(self) -> str:
+        return "line" if self.is_text else "row"
+
+    def blocks(self, separator: str, encoding: str) -> Iterator[Block]:
+        with parsing(self.name):
+            yield from text_blocks(self.file, separator, encoding) if self.cells is None else self.cells()
+
+    def measure(self) -> tuple[int, int]:
+        """Rows and bytes."""
+        return self.file.measure() if self.is_text else (self.row_count, 0)
+
+
+def tables_in(file: File) -> list[Table]:
+    if not file.size:
+        raise DataError(f"{file.name} is empty.")
+    with parsing(file.name):
+        if file.path.suffix in EXCEL_SUFFIXES:
+            return _sheets(file)
+        if file.path.suffix in PARQUET_SUFFIXES:
+            return [_parquet(file)]
+        return _variables(file) if file.path.suffix == ".mat" else [Table(file)]
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    """Whole numbers get no decimal point, so that an id stored as 7.0 is "7"."""
+    if pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
+        return pc.binary_join(column.cast(ROWS), "|").fill_null("")
+    if pa.types.is_floating(column.type):
+        whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**62))
+        digits = column.cast(pa.int64(), safe=False).cast(pa.string())
+        text = pc.if_else(whole, digits, column.cast(pa.string()))
+        return pc.if_else(pc.is_nan(column), "", text).fill_null("")
+    try:
+        return column.cast(pa.string()).fill_null("")
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        # Nested or binary: nothing that a dataset uses, and no reason to refuse the other columns.
+        return pa.repeat("", len(column))
+
+
+def _from_columns(columns: Sequence[pa.Array], first: int) -> Block:
+    height, width = len(columns[0]), len(columns)
+    by_row = np.arange(height * width).reshape(width, height).T.ravel()
+    cells = pa.concat_arrays([_as_text(column) for column in columns]).take(by_row)
+    rows = pa.ListArray.from_arrays(np.arange(height + 1, dtype=np.int32) * width, cells)
+    return Block(rows, np.arange(first, first + height, dtype=np.int32))
+
+
+def _parquet(file: File) -> Table:
+    import pyarrow.parquet as pq
+
+    parquet = pq.ParquetFile(pa.BufferReader(file.read()))
+    facts = parquet.metadata
+    size = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
+    limits.within_size(facts.num_rows, size, file.name)
+    names = [name for name in parquet.schema_arrow.names if not name.startswith("__index_level_")]
+
+    def cells() -> Iterator[Block]:
+        first = 1
+        for batch in parquet.iter_batches(_BATCH // 4, columns=names):
+            yield _from_columns(batch.columns, first)
+            first += len(batch)
+
+    return Table(file, cells=cells, header=names, row_count=facts.num_rows)
+
+
+def _check_workbook(content: bytes, name: str) -> None:
+    """The reader allocates the whole rectangle up to the farthest cell, however few are filled."""
+    fix = "Save it as CSV."
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        size = sum(entry.file_size for entry in archive.infolist())
+        limits.within(size, limits.MAX_WORKBOOK_BYTES, "bytes in a workbook, unpacked", name, fix)
+        cells = 0
+        for sheet in (archive.read(entry) for entry in archive.namelist() if "worksheets/" in entry):
+            letters = set(re.findall(rb' r="([A-Z]+)[0-9]+"[^>/]*>', sheet))
+            width = max(
+                (sum((c - 64) * 26**n for n, c in enumerate(word[::-1])) for word in letters), default=0
+            )
+            cells += width * max(map(int, re.findall(rb'row r="([0-9]+)"[^>/]*>', sheet)), default=0)
+        limits.within(cells, limits.MAX_WORKBOOK_CELLS, "cells in a workbook", name, fix)
+
+
+def _sheets(file: File) -> list[Table]:
+    from python_calamine import CalamineWorkbook
+
+    def text(cell: Any) -> str:
+        return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+    content = file.read()
+    if zipfile.is_zipfile(io.BytesIO(content)):
+        _check_workbook(content, file.name)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    sheets = {}
+    for name in book.sheet_names:
+        sheet = book.get_sheet_by_name(name)
+        if sheet.start is not None:
+            rows = pa.array([list(map(text, row)) for row in sheet.to_python()], ROWS)
+            sheets[name] = Block(rows, np.arange(len(rows), dtype=np.int32) + sheet.start[0] + 1)
+    if not sheets:
+        raise DataError(f"{file.name} is empty.")
+    return [
+        Table(file, name if len(sheets) > 1 else None, [block].__iter__, row_count=len(block.rows))
+        for name, block in sheets.items()
+    ]
+
+
+def _variables(file: File) -> list[Table]:
+    from scipy.io import loadmat, matlab, whosmat
+    from scipy.sparse import coo_array, issparse
+
+    stream = io.BytesIO(file.read())
+    if matlab.matfile_version(stream)[0] == 2:
+        raise DataError(f"{file.name} is in MATLAB's v7.3 format. Save it with save(..., '-v7'), or as CSV.")
+    names, cells = [], 0
+    for name, shape, kind in whosmat(stream):
+        if re.fullmatch(r"double|single|u?int\d+|sparse", kind) and len(shape) == 2 and shape[1] > 1:
+            names.append(name)
+            limits.within_size(max(shape), 0, file.name)
+            cells += 0 if kind == "sparse" else shape[0] * shape[1]
+    limits.within(cells, limits.MAX_MATLAB_CELLS, "numbers", file.name)
+    if not names:
+        raise DataError(f"{file.name} holds no numeric matrix. Save one with a row for each rating or link.")
+
+    def table(name: str, matrix: Any) -> Table:
+        if issparse(matrix):
+            entries = coo_array(matrix)
+            matrix = np.column_stack([entries.row + 1, entries.col + 1, entries.data])
+        limits.within(matrix.shape[1], limits.MAX_COLUMNS, "columns", file.name, limits.LONG_FORM)
+
+        def blocks() -> Iterator[Block]:
+            for start in range(0, len(matrix), _BATCH):
+                yield _from_columns(
+                    [pa.array(column) for column in matrix[start : start + _BATCH].T], start + 1
+                )
+
+        header = matlab_header(f"{file.path.stem} {name.lower()}", matrix)
+        return Table(file, name if len(names) > 1 else None, blocks, header, len(matrix))
+
+    matrices = loadmat(stream, variable_names=names)
+    return [table(name, matrices[name]) for name in names]
