@@ -22,7 +22,8 @@ def arrays(matrix: csr_array) -> Arrays:
 @kernel
 def _rows(start: int, stop: int, rows: np.ndarray, first: Arrays, second: Arrays, out: np.ndarray) -> None:
     for place in range(start, stop):
-        if (row := rows[place]) >= 0:
+        row = rows[place]
+        if row >= 0:
             for step in range(first[0][row], first[0][row + 1]):
                 middle, weight = first[1][step], first[2][step]
                 for cell in range(second[0][middle], second[0][middle + 1]):
@@ -43,7 +44,8 @@ def _at(
     # Paths that end in an unwanted column add to whatever is there, and a wanted one is zeroed before use.
     sums = np.zeros(width)
     for place in range(start, stop):
-        if (row := rows[place]) >= 0:
+        row = rows[place]
+        if row >= 0:
             for slot in range(columns.shape[1]):
                 sums[columns[place, slot]] = 0
             for step in range(first[0][row], first[0][row + 1]):
