@@ -1,7 +1,80 @@
+"""Move a slider and watch the model retrain."""
+
 import streamlit as st
 
-from socialrec_core.ui import state
-from socialrec_core.ui.page import start_page
+from socialrec_core.data.splits import Holdout
+from socialrec_core.evaluation.protocols import PROTOCOLS, default_protocols, possible_protocols
+from socialrec_core.evaluation.runs import Recipe
+from socialrec_core.models.method import methods
+from socialrec_core.models.params import Spec
+from socialrec_core.plots.grid import grid
+from socialrec_core.ui import controls, live, model_controls, results, state, url
+from socialrec_core.ui.page import chart, start_page
+from socialrec_core.ui.player import KS
+
+SLOW = Spec(
+    "switch", False, "slow motion", "One iteration at a time, slowly enough to talk over.", name="slow"
+)
 
 data = start_page()
-st.write(state.settings().model)
+settings = state.settings()
+
+# Choose a model and set its parameters.
+toolbar = st.container(horizontal=True, vertical_alignment="bottom")
+with toolbar:
+    model_controls.model_picker(settings)
+    model_controls.preset_picker(settings)
+with st.sidebar:
+    model_controls.parameter_panel(settings, data)
+if reason := settings.method.lacks(data):
+    st.info(f"{reason} Choose another model or dataset, or add the file on the Data page.")
+    st.stop()
+
+# Choose how it is scored, and what it is compared with.
+usual = default_protocols(settings.method, data)
+usual = usual[:1] if settings.method.task == "ratings" else usual
+with st.sidebar:
+    titles = {name: PROTOCOLS[name].title for name in possible_protocols(settings.method, data)}
+    meanings = "\n\n".join(f"**{title}.** {PROTOCOLS[name].help}" for name, title in titles.items())
+    protocols = controls.pick_several("Scored by", titles, "scored_by", meanings, usual) or usual
+    slow = controls.parameter(SLOW)
+shared = {
+    name: [each for each in protocols if each in possible_protocols(other, data)]
+    for name, other in methods().items()
+    if name != settings.model and not other.lacks(data)
+}
+with toolbar:
+    rivals = controls.pick_several(
+        "Overlay",
+        controls.model_titles([name for name in shared if shared[name]]),
+        "overlay",
+        "Other models on the same split, each with this preset's own values.",
+        placeholder="Add models",
+        select_all=False,
+        wrap=False,
+    )
+url.report_unknown({*state.URL_KEYS, *settings.params.specs(), "scored_by", "slow", "overlay"})
+
+holdout = Holdout(settings.train_share, seed=settings.seed, part="validation")
+recipe = Recipe.of(
+    data, settings.model, settings.preset, settings.changes, settings.seed, holdout, protocols, KS
+)
+overlaid = [
+    Recipe.of(data, name, recipe.preset, {}, recipe.seed, recipe.holdout, shared[name], KS) for name in rivals
+]
+player = live.player_for(data)
+player.load([recipe, *overlaid])
+
+# Watch it train.
+with toolbar:
+    play_button = live.transport(player)
+st.markdown(f":material/lightbulb: {model_controls.what_to_try(settings, data)}")
+curves = st.container(gap="xsmall")
+results.formula(settings)
+with curves:
+    more_panels = live.play(player, play_button, slow)
+
+# Read the results.
+if more_panels:
+    chart(grid(more_panels))
+results.final_figures(player)

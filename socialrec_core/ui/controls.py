@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from socialrec_core.data.dataset import PART_NAMES, Dataset
+from socialrec_core.evaluation.runs import written
 from socialrec_core.models.method import method, methods
 from socialrec_core.models.params import Params, Spec, Value, unknown
 from socialrec_core.ui import url
@@ -28,25 +29,19 @@ def held(
     widget(label, key=name, on_change=lambda: change(st.session_state[name]), **options)
 
 
-def show_value(value: Value) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return f"{value:.4g}" if isinstance(value, float) and abs(value) < 1e4 else str(value).removesuffix(".0")
-
-
 def idle_reason(spec: Spec, data: Dataset | None, params: Params | None = None) -> str:
     """Why this parameter does nothing just now; empty if it does something."""
     if data is not None and spec.needs and not data.has(spec.needs):
         return f"This dataset has no {PART_NAMES[spec.needs]}."
     if params is not None and spec.only_if and getattr(params, spec.only_if[0]) != spec.only_if[1]:
         name, value = spec.only_if
-        return f"Only when “{params.specs()[name].label}” is {show_value(value)}."
+        return f"Only when “{params.specs()[name].label}” is {written(value)}."
     return ""
 
 
 def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = "") -> None:
     """The control for one parameter, disabled with the reason `idle` if there is one."""
-    paper = "" if spec.paper is None else f" In the paper: {show_value(spec.paper)}."
+    paper = "" if spec.paper is None else f" In the paper: {written(spec.paper)}."
     draw = partial(
         held,
         label=spec.label,
@@ -64,8 +59,8 @@ def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = 
         draw(st.number_input, min_value=int(spec.low), max_value=int(spec.high), step=1, required=True)
     else:
         # A value between two stops, as from a link or a search, becomes a stop itself.
-        stops = {show_value(stop): stop for stop in [*spec.stops(), value]}
-        draw(st.select_slider, options=sorted(stops.values()), format_func=show_value)
+        stops = {written(stop): stop for stop in [*spec.stops(), value]}
+        draw(st.select_slider, options=sorted(stops.values()), format_func=written)
     if idle:
         st.caption(idle)
 

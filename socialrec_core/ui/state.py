@@ -9,6 +9,7 @@ import streamlit as st
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.samples import SAMPLES, sample
 from socialrec_core.errors import ParameterError
+from socialrec_core.evaluation.runs import VALIDATION, Recipe
 from socialrec_core.models.method import Method, method, methods
 from socialrec_core.models.params import PRESETS, Params, Spec, Value, unknown
 from socialrec_core.ui import server, url
@@ -35,6 +36,7 @@ TRAIN_SHARE = Spec(
 )
 SEED = Spec("integer", 0, "seed", "Decides the split and the random start.", low=0, high=999_999, name="seed")
 _SHARED = (PRESET, TRAIN_SHARE, SEED)
+URL_KEYS = ("dataset", "model", *(spec.name for spec in _SHARED))
 
 
 def _own() -> dict[str, Dataset]:
@@ -44,6 +46,10 @@ def _own() -> dict[str, Dataset]:
 def dataset_names() -> list[str]:
     """From the command line, then this tab's own, then the samples."""
     return list(dict.fromkeys([*server.datasets, *_own(), *SAMPLES]))
+
+
+def default_dataset() -> str:
+    return next(iter(server.datasets), "films")
 
 
 def _known_dataset(name: str) -> str:
@@ -59,8 +65,7 @@ def dataset_named(name: str) -> Dataset:
 def dataset_name() -> str:
     """The picker's entry for the current dataset."""
     if st.session_state.get("dataset_name") not in dataset_names():
-        default = next(iter(server.datasets), "films")
-        st.session_state["dataset_name"] = url.read("dataset", default, _known_dataset)
+        st.session_state["dataset_name"] = url.read("dataset", default_dataset(), _known_dataset)
     return st.session_state["dataset_name"]
 
 
@@ -102,8 +107,13 @@ class Settings:
     def params(self) -> Params:
         return self.method.params.of(self.preset, self.changes)
 
+    @property
+    def label(self) -> str:
+        """Such as ``IMF (paper) ω=0.4``."""
+        return Recipe(self.model, self.preset, tuple(self.changes.items()), self.seed, VALIDATION, ()).label
 
-def _first_model(data: Dataset) -> str:
+
+def first_model(data: Dataset) -> str:
     """The paper's model that suits this data."""
     wanted = ("imf",) if data.has("ratings") else ("mrnmf", "bpr")
     return next((name for name in wanted if name in methods() and not method(name).lacks(data)), "popular")
@@ -112,7 +122,7 @@ def _first_model(data: Dataset) -> str:
 def _from_url() -> Settings:
     model = url.read("model", "", lambda name: method(name).name)
     shared: dict[str, Any] = {spec.name: url.read(spec.name, spec.default, spec.check) for spec in _SHARED}
-    chosen = method(model or _first_model(dataset()))
+    chosen = method(model or first_model(dataset()))
     values = {
         name: url.read(name, spec.preset(shared["preset"]), spec.check)
         for name, spec in chosen.params.specs().items()
@@ -145,7 +155,7 @@ def settings() -> Settings:
     """The current settings, which the URL then holds. Until a model is chosen, it follows the dataset."""
     now = _stored()
     if not st.session_state["model_chosen"]:
-        _keep(now := settings_of(_first_model(dataset())))
+        _keep(now := settings_of(first_model(dataset())))
     written = st.session_state.get("parameters_in_url", now.method.params.specs())
     shared = {
         spec.name: getattr(now, spec.name) for spec in _SHARED if getattr(now, spec.name) != spec.default
@@ -175,6 +185,16 @@ def set_settings(
 def choose_model(model: str, preset: str | None = None) -> None:
     chosen = settings_of(model, preset)
     set_settings(chosen.model, chosen.preset, chosen.changes)
+
+
+def set_parameter(model: str, name: str, value: Value) -> None:
+    now = settings_of(model)
+    set_settings(model, now.preset, {**now.changes, name: value})
+
+
+def set_shared(name: str, value: Any) -> None:
+    """Set `train_share` or `seed`, which all models share."""
+    _keep(replace(_stored(), **{name: value}))
 
 
 def carry_to_sliders(

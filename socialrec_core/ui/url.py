@@ -1,11 +1,12 @@
 """Values that last as long as the tab, and that the URL holds on the pages that use them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from socialrec_core.errors import ParameterError
+from socialrec_core.models.params import unknown
 from socialrec_core.ui.text import plain
 
 T = TypeVar("T")
@@ -39,6 +40,13 @@ def write(values: dict[str, Any]) -> None:
     wanted = {key: str(value) for key, value in (now | values).items() if value is not None}
     if wanted != now:
         st.query_params.from_dict({key: text for key, text in wanted.items() if not key.startswith("embed")})
+
+
+def report_unknown(known: Collection[str]) -> None:
+    """Take any other key out of the URL, and say so: it may be a misspelt parameter."""
+    for key in [key for key in st.query_params if key not in known]:
+        ignored(unknown("setting", key, sorted(known)))
+        write({key: None})
 
 
 def remember(key: str, value: Any) -> None:

@@ -1,0 +1,166 @@
+"""Plays the Train page's runs: the buttons, the status line and the growing curves."""
+
+import math
+import time
+from itertools import count
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.evaluation.protocols import PROTOCOLS, metric
+from socialrec_core.plots.grid import Panel, grid
+from socialrec_core.plots.training import training_panels
+from socialrec_core.ui import history
+from socialrec_core.ui.page import chart
+from socialrec_core.ui.player import KS, LiveRun, Player, lines_to_beat
+from socialrec_core.ui.resumable import preparing
+from socialrec_core.ui.text import plain
+
+# A browser needs a good part of this to draw one frame.
+_FRAME_SECONDS, _SLOW_FRAME_SECONDS = 0.3, 0.6
+_PANELS_IN_VIEW = 6
+
+# The curves fill the window, whatever its size.
+_CSS = """<style>
+.st-key-curves, div:has(> .st-key-curves) {
+    height: max(470px, 100vh - 15.5rem) !important; flex: none !important; overflow: visible !important;
+}
+.st-key-status { min-height: 1.7rem; }
+.st-key-curves [data-stale="true"] { opacity: 1 !important; }
+</style>"""
+
+
+def player_for(data: Dataset) -> Player:
+    """This tab's player. Another dataset starts a new one."""
+    if "player" not in st.session_state or st.session_state["player"].data.fingerprint != data.fingerprint:
+        st.session_state["player"] = Player(data)
+    return st.session_state["player"]
+
+
+def _play_button(player: Player, slot: DeltaGenerator) -> None:
+    if player.playing and player.unfinished:
+        label, icon, action, help = (
+            "Pause",
+            "pause",
+            player.pause,
+            "Stop here. Play goes on from the same point.",
+        )
+    else:
+        label, icon, action, help = "Play", "play_arrow", player.play, "Go on, or replay a finished run."
+    slot.button(label, label, help, action, icon=f":material/{icon}:", type="primary", width=96)
+
+
+def transport(player: Player) -> DeltaGenerator:
+    """Play or pause, step and reset. Returns the first button's place, for `play` to keep up to date."""
+    slot = st.empty()
+    _play_button(player, slot)
+    st.button("Step", help="Train one iteration.", on_click=player.ask_step)
+    st.button("Reset", help="Go back to iteration 0 and wait.", on_click=player.reset)
+    return slot
+
+
+def _progress(live: LiveRun, playing: bool) -> str:
+    assert live.latest is not None
+    point, run = live.latest.curve[-1], live.run
+    took = f"{point.seconds:.2f} s" if point.seconds >= 0.1 else f"{1000 * point.seconds:.0f} ms"
+    if run is None:
+        return f"{'Training' if playing else 'Paused'} at iteration {point.iteration}"
+    if run.ending == "converged":
+        return (
+            f"Converged at iteration {point.iteration} in {took}" if point.iteration else f"Fitted in {took}"
+        )
+    ending = "Diverged after" if run.ending == "diverged" else "Reached its limit of"
+    return f"{ending} {point.iteration} iterations in {took}"
+
+
+def _status(player: Player) -> str:
+    """How far the first run has come, and its headline metric beside the baseline's."""
+    live = player.runs[0]
+    assert live.latest is not None
+    measure = metric(PROTOCOLS[live.recipe.protocols[0]].headline)
+    value = (live.run.scores if live.run else live.curve.latest)[measure.name]
+    lines = lines_to_beat(player.data, live.recipe, None if live.run else player.sample)
+    label, scores = next(iter(lines.items()))
+    lead = (value - scores[measure.name]) * (1 if measure.higher_is_better else -1)
+    verdict = (
+        ":green-badge[ahead of]" if lead > 5e-5 else ":orange-badge[behind]" if lead < -5e-5 else "level with"
+    )
+    parts = [f"**{_progress(live, player.playing)}**"]
+    if math.isfinite(lead):
+        parts.append(f"{plain(measure.label)} **{value:.4f}** {verdict} {label} {scores[measure.name]:.4f}")
+    else:
+        parts.append(
+            f"too little validation data for {plain(measure.label)}: load more, or score it another way"
+        )
+    if live.latest.sample:
+        parts.append(
+            f":gray[curves use a fixed sample of {live.latest.sample:,} users; final figures use all]"
+        )
+    return " · ".join(parts)
+
+
+class _Screen:
+    """A place is emptied only when its next picture is ready, so the old curves stay up meanwhile."""
+
+    def __init__(self, player: Player) -> None:
+        st.html(_CSS)
+        self.player = player
+        self.status = st.container(key="status").empty()
+        self.notices = st.container()
+        self.in_view = st.container(key="curves", height=470, border=False)
+        self.slot: DeltaGenerator | None = None
+        self.frames = count()
+
+    def draw(self) -> list[Panel]:
+        """Draw the panels that fit the window, and return the rest."""
+        player, recipe = self.player, self.player.runs[0].recipe
+        curves = [live.curve for live in player.runs if live.latest]
+        lines = lines_to_beat(player.data, recipe, player.sample)
+        panels = training_panels(recipe.protocols, KS, curves, player.earlier, lines)
+        figure, status = grid(panels[:_PANELS_IN_VIEW]), _status(player)
+        self.slot = self.slot or self.in_view.empty()
+        chart(figure, self.slot, key=f"frame:{next(self.frames)}", height="stretch")
+        self.status.markdown(status)
+        return panels[_PANELS_IN_VIEW:]
+
+
+def _train_for_a_frame(player: Player, slow: bool) -> None:
+    deadline = time.monotonic() + (_SLOW_FRAME_SECONDS if slow else _FRAME_SECONDS)
+    while player.unfinished and time.monotonic() < deadline:
+        for live in player.unfinished:
+            (live.step if slow else live.advance)()
+        if slow:
+            time.sleep(max(0, deadline - time.monotonic()))
+
+
+def play(player: Player, button: DeltaGenerator, slow: bool) -> list[Panel]:
+    """Train and draw until every run has ended or is paused. Returns the panels that did not fit.
+
+    Any click ends this script run at its next drawing, and the next one goes on from the same step.
+    """
+    screen, was_playing = _Screen(player), player.playing and player.unfinished
+    for live in player.runs:
+        if live.latest is None:
+            with screen.status, preparing(live.recipe.model):
+                live.advance()
+                lines_to_beat(player.data, live.recipe, player.sample)
+    while player.steps_asked:
+        player.steps_asked -= 1
+        for live in player.unfinished:
+            live.step()
+    while True:
+        for run in player.newly_finished():
+            history.record(run)
+        rest = screen.draw()
+        if not (player.playing and player.unfinished):
+            break
+        _train_for_a_frame(player, slow)
+    if was_playing and not player.unfinished:
+        _play_button(player, button)
+    for live in player.runs:
+        assert live.latest is not None
+        if notice := live.run.notice if live.run else live.latest.step.notice:
+            kept = " The last finite model is shown." if live.run and live.run.ending == "diverged" else ""
+            screen.notices.warning(plain(f"{live.recipe.label}: {notice}{kept}"), icon=":material/warning:")
+    return rest

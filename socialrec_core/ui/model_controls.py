@@ -1,0 +1,93 @@
+"""The controls for the current model, all made from its declaration."""
+
+from functools import partial
+
+import streamlit as st
+
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.models.method import method, methods
+from socialrec_core.models.params import PRESETS, Spec
+from socialrec_core.ui import controls, state
+
+_AIMS = {"ratings": "ratings", "ranking": "ranking", "top-n": "top-N"}
+
+
+def model_picker(settings: state.Settings, label: str = "Model", **options: object) -> None:
+    controls.held(
+        st.selectbox,
+        label,
+        "model",
+        settings.model,
+        state.choose_model,
+        options=list(methods()),
+        format_func=lambda name: f"{method(name).title} · {_AIMS[method(name).task]}",
+        help="After each name is what it is made for. Train, Clusters and Recommend share this choice.",
+        **options,
+    )
+
+
+def preset_picker(settings: state.Settings) -> None:
+    controls.held(
+        st.segmented_control,
+        "Preset",
+        "preset",
+        settings.preset,
+        partial(state.set_settings, settings.model),
+        options=PRESETS,
+        format_func=str.title,
+        required=True,
+        help=state.PRESET.help,
+    )
+
+
+def _control(spec: Spec, settings: state.Settings, data: Dataset) -> None:
+    params, change = settings.params, partial(state.set_parameter, settings.model, spec.name)
+    idle = controls.idle_reason(spec, data, params)
+    controls.spec_widget(spec, f"{settings.model}:{spec.name}", getattr(params, spec.name), change, idle)
+
+
+def parameter_panel(settings: state.Settings, data: Dataset) -> None:
+    """The main sliders, the repairs, and the rest folded away."""
+    specs = settings.params.specs().values()
+    repairs = [spec for spec in specs if spec.is_repair]
+    for spec in specs:
+        if spec.main and not spec.is_repair:
+            _control(spec, settings, data)
+    if not specs:
+        st.caption(f"{settings.method.title} has nothing to tune.")
+    if repairs:
+        st.markdown(
+            "**Repairs**", help="Where the recommended preset departs from the paper. Try one at a time."
+        )
+    for spec in sorted(repairs, key=lambda spec: spec.kind == "choice"):
+        _control(spec, settings, data)
+    with st.expander("More settings"):
+        for spec in specs:
+            if not spec.main and not spec.is_repair:
+                _control(spec, settings, data)
+        for spec in (state.TRAIN_SHARE, state.SEED):
+            change = partial(state.set_shared, spec.name)
+            controls.spec_widget(spec, spec.name, getattr(settings, spec.name), change)
+    st.button(
+        "Restore the preset",
+        help="Put every slider and switch back to the preset's value.",
+        icon=":material/undo:",
+        type="tertiary",
+        disabled=not settings.changes,
+        on_click=state.set_settings,
+        args=(settings.model, settings.preset),
+    )
+
+
+def what_to_try(settings: state.Settings, data: Dataset) -> str:
+    """One sentence for a newcomer."""
+    params = settings.params
+    specs = [spec for spec in params.specs().values() if not controls.idle_reason(spec, data, params)]
+    slider = next((spec for spec in specs if spec.main and spec.kind in ("number", "integer")), None)
+    repaired = any(spec.is_repair for spec in specs)
+    if repaired and settings.preset == "paper":
+        return "This is the published form: turn on the **repairs** one at a time and watch the curve."
+    if slider is None:
+        return "Choose another **model**, or overlay one, and see which beats the dashed baseline."
+    more = ", or choose **Paper** for the published form" if repaired else ""
+    return f"Drag **{slider.label}** and watch the model retrain against the dashed baseline{more}."

@@ -1,0 +1,76 @@
+"""Under the Train page's curves: the formula, and the final figures."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.evaluation.protocols import PROTOCOLS, metric
+from socialrec_core.evaluation.runs import Recipe, Run, moments
+from socialrec_core.ui import history, state
+from socialrec_core.ui.player import KS, Player, at_usual_lengths, lines_to_beat
+from socialrec_core.ui.text import plain
+
+_PROVENANCE = {
+    "printed": "The formula is as printed there, but for any repairs that are on.",
+    "reconstructed": "The formula is reconstructed from its prose.",
+    "ours": "The formula is this project's own.",
+}
+
+
+def formula(settings: state.Settings) -> None:
+    method = settings.method
+    st.latex(method.formula(settings.params))
+    st.markdown(f"**{method.title}.** {plain(method.summary)}")
+    st.caption(f"{plain(method.source.rstrip('.'))}. {_PROVENANCE[method.provenance]}")
+
+
+def _tables(data: Dataset, runs: Sequence[Run], part: str) -> None:
+    """A table for each protocol: a row for each run and baseline."""
+    rows = {run.recipe.label: run.scores for run in runs}
+    lines = lines_to_beat(data, replace(runs[0].recipe, ks=KS))
+    for protocol in (PROTOCOLS[name] for name in runs[0].recipe.protocols):
+        measures = [each for each in map(metric, runs[0].scores) if each.protocol is protocol]
+        found = rows | {f"{label} (baseline)": scores for label, scores in lines.items()}
+        table = pd.DataFrame(found).T[[each.name for each in measures]].dropna(how="all")
+        table.columns = [f"{each.label} {'↑' if each.higher_is_better else '↓'}" for each in measures]
+        st.markdown(f"**{protocol.title}** · {part} part, all users", help=protocol.help)
+        shown = table.map(lambda value: f"{value:,.0f}" if value > 1 and value % 1 == 0 else f"{value:.4f}")
+        st.table(shown.rename(index=plain, columns=plain))
+
+
+def _on_test_part(data: Dataset, recipe: Recipe) -> Run:
+    limit, bar, reported = max(getattr(recipe.params, "iterations", 1), 1), st.empty(), 0.0
+    for moment in moments(data, recipe):
+        if time.monotonic() > reported + 0.3:
+            text = plain(f"Training {recipe.label} on the whole training share")
+            bar.progress(min(moment.step.iteration / limit, 1.0), text)
+            reported = time.monotonic()
+    bar.empty()
+    assert moment.run is not None
+    return moment.run
+
+
+def final_figures(player: Player) -> None:
+    """Validation scores of the finished runs, and their test scores on request."""
+    st.subheader("Results", anchor=False, help="↑ higher is better; ↓ lower is better.")
+    if player.unfinished:
+        st.caption("Press Play to finish the run. Its final figures appear here.")
+        return
+    runs = [at_usual_lengths(live.run) for live in player.runs if live.run]
+    _tables(player.data, runs, "validation")
+    recipes = [replace(run.recipe, holdout=replace(run.recipe.holdout, part="test")) for run in runs]
+    if [run.recipe for run in player.tested] != recipes:
+        place = st.empty()
+        help = "Retrains on the whole training share and scores data that no curve has seen. Do it last."
+        if not place.button("Score on the test part", help=help, icon=":material/flag:"):
+            return
+        place.button("Cancel", help="Stop scoring the test part.")
+        player.tested = [_on_test_part(player.data, recipe) for recipe in recipes]
+        place.empty()
+        for run in player.tested:
+            history.record(run)
+    _tables(player.data, player.tested, "test")
