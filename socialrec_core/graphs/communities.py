@@ -73,7 +73,7 @@ def _leiden(adjacency: csr_array, at_least: int, seed: int) -> np.ndarray:
         labels = _by_size(np.array(found.membership))
         sizes = np.bincount(labels)
         # Stray pairs are communities too, but not the ones that somebody asking for ten has in mind.
-        sizeable = np.count_nonzero(sizes * 10 * at_least >= nodes)
+        sizeable = int(np.count_nonzero(sizes * 10 * at_least >= nodes))
         if sizeable >= at_least or sizes[0] * at_least <= nodes:
             return labels
         resolution *= np.clip(at_least / max(sizeable, 1), 1.3, 4)

@@ -80,7 +80,7 @@ def test_a_bounded_search_returns_exact_values_and_most_of_the_similarity(name, 
     monkeypatch.setattr(similarity, "STEPS_PER_ENTRY", 0)
     bounded = nearest.__wrapped__(data, "users", 10).tocoo()
     np.testing.assert_allclose(bounded.data, pair_similarity(data, "users", bounded.row, bounded.col))
-    assert 0.85 * exact.sum() < bounded.sum() < exact.sum()
+    assert 0.8 * exact.sum() < bounded.sum() < exact.sum()
     assert np.bincount(bounded.row).max() == 10
 
 

@@ -1,0 +1,61 @@
+"""Networks: who is like whom, their communities, and the cores from which IMF starts."""
+
+import streamlit as st
+
+from socialrec_core.graphs.communities import ISOLATED
+from socialrec_core.graphs.describe import community_table
+from socialrec_core.graphs.networks import network
+from socialrec_core.plots.network_scene import is_large
+from socialrec_core.ui import network_panels as panels
+from socialrec_core.ui.network_explorer import choose_view, focus_on, network_settings, show_picture
+from socialrec_core.ui.network_view import search_box
+from socialrec_core.ui.page import start_page
+
+data = start_page()
+with st.sidebar:
+    view = choose_view(data)
+    settings = network_settings(view)
+
+with st.spinner("Finding neighbours and communities", show_time=True):
+    net = network(data, **settings)
+    table = community_table(data, net)
+focus = focus_on(f"{data.fingerprint} {view}")
+panels.show_figures(net)
+
+if len(net.sizes):
+    picture, details = st.columns([5, 2])
+    with picture:
+        scene, colours = show_picture(net, table, focus)
+        if scene.omitted:
+            st.caption(f"Not drawn: {scene.omitted}. GraphML and CSV exports hold everything.")
+    with details:
+        if (opened := focus.opened(net)) != ISOLATED:
+            st.button("All communities", icon=":material/arrow_back:", on_click=focus.open, args=(None,))
+        search_box(net, f"find:{focus.subject}", focus.select)
+        if focus.node is not None:
+            panels.show_node(data, net, focus.node)
+        elif opened != ISOLATED:
+            panels.show_community(table, opened, net.side)
+        elif is_large(net):
+            st.markdown("This network is too large to draw whole. **Click a community** to open it.")
+        else:
+            st.markdown(
+                "**Click a node** to see its neighbours. **Drag a slider** to watch the communities re-form."
+            )
+            st.caption("Each disc is a community. Scroll to zoom in on the names, and drag to pan.")
+    with st.sidebar:
+        st.caption("Export")
+        panels.show_exports(data, net, view, scene)
+    communities, curve = st.columns([3, 2])
+    with communities:
+        st.subheader("Communities", anchor=False, help="Click a row to open that community.")
+        panels.show_table(net, table, colours, focus)
+else:
+    st.info(
+        "No two nodes are similar enough to be joined. Lower the threshold, or choose another network."
+    )
+    curve = st.container()
+
+with curve:
+    st.subheader("Modularity against threshold", anchor=False)
+    panels.show_threshold_curve(data, net, settings)

@@ -1,0 +1,169 @@
+"""What the Networks page shows around its picture."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from socialrec_core.compute.reuse import reused
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.export import to_csv
+from socialrec_core.graphs.communities import ISOLATED
+from socialrec_core.graphs.describe import favourites, neighbour_table
+from socialrec_core.graphs.networks import Network, network
+from socialrec_core.plots.network_files import to_graphml, to_html
+from socialrec_core.plots.network_scene import Scene, community_name
+from socialrec_core.plots.networks import threshold_chart
+from socialrec_core.plots.style import GREY
+from socialrec_core.ui.network_explorer import Focus
+from socialrec_core.ui.page import chart
+from socialrec_core.ui.text import plain
+
+THRESHOLDS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1)
+# Up to this many nodes, the whole curve takes about a second.
+_MOST_NODES_UNASKED = 6000
+_MOST_ROWS = 500
+
+
+def show_figures(net: Network) -> None:
+    isolated = int((net.degree == 0).sum())
+    row = st.container(horizontal=True)
+    row.metric(
+        "Modularity",
+        f"{net.modularity:.3f}",
+        help="How much more edge weight lies inside communities than chance would put there. "
+        "Higher is better: 0 is chance, and 1 the limit.",
+    )
+    row.metric("Communities", f"{len(net.sizes):,}", help="Groups with more edges inside than between them.")
+    row.metric(f"Linked {net.side}", f"{len(net.ids) - isolated:,}", help="Nodes with at least one edge.")
+    row.metric(
+        "Isolated", f"{isolated:,}", help="Nodes with no edge. They have no community and are not drawn."
+    )
+    edges = net.graph.declared.nnz if net.directed else net.adjacency.nnz // 2
+    row.metric("Links" if net.directed else "Edges", f"{edges:,}", help="In the whole network, drawn or not.")
+
+
+def short_table(table: pd.DataFrame, rows: int = 5) -> None:
+    """A narrow table of users' text, which scrolls after a few rows."""
+    columns: dict[str, Any] = {
+        name: st.column_config.NumberColumn(format="%.2f" if name == "Weight" else None, width=52)
+        for name in table.select_dtypes("number")
+    }
+    height = 36 + 28 * min(len(table), rows) + 2
+    st.dataframe(table.head(_MOST_ROWS), hide_index=True, height=height, row_height=28, column_config=columns)
+
+
+def show_node(data: Dataset, net: Network, node: int) -> None:
+    number = int(net.community[node])
+    st.subheader(plain(net.ids.names[node]), anchor=False)
+    if number == ISOLATED:
+        st.markdown("Isolated: it has no edge, so it has no community and is not drawn.")
+    else:
+        leader = plain(net.ids.names[net.leaders[number]])
+        role = "a **core** of" if net.core[node] else "in"
+        core = "" if net.rank[node] == 0 else f" Its leading core is **{leader}**."
+        st.markdown(f"Degree {net.degree[node]:,}, {role} **{community_name(number)}**.{core}")
+    neighbours, about = st.tabs(["Neighbours", "Top items" if net.side == "users" else "About"])
+    with neighbours:
+        short_table(neighbour_table(net, node), rows=7)
+    with about:
+        if net.side == "items":
+            grades = data.matrix.data[data.matrix.indices == node]
+            mean = f", {grades.mean():.2f} on average" if len(grades) else ""
+            st.markdown(f"{len(grades):,} {data.kind}{mean}.")
+            tags = data.tags[[node]]
+            names = [data.tag_names[tag] for tag in tags.indices[(-tags.data).argsort(kind="stable")[:15]]]
+            st.markdown(plain(f"Tags: {', '.join(names)}" if names else "No tags."))
+        elif len(top := favourites(data, node)):
+            short_table(top, rows=7)
+        else:
+            st.caption("This user is known from links only.")
+
+
+def show_community(table: pd.DataFrame, number: int, side: str) -> None:
+    row = table.iloc[number]
+    st.subheader(community_name(number), anchor=False)
+    st.markdown(f"{row['Size']:,} {side}. {row['Weight inside']:.0%} of their edge weight stays inside.")
+    for name in ("Cores", table.columns[-1]):
+        st.markdown(f"**{name}:** {plain(row[name] or 'none')}")
+
+
+def coloured_table(table: pd.DataFrame, colours: dict[int, str], heading: str, **options: Any) -> None:
+    """A row for each group, whose number lies on its colour in the pictures."""
+    shown = table.head(_MOST_ROWS).rename_axis(heading).reset_index()
+    styled = shown.style.map(
+        lambda number: f"background-color: {colours.get(number, GREY)}; color: black; font-weight: 700",
+        subset=[heading],
+    )
+    height = 36 + 35 * min(len(shown), 8) + 2
+    st.dataframe(styled, hide_index=True, height=height, **options)
+    if len(table) > len(shown):
+        st.caption(f"The first {len(shown):,} of {len(table):,}.")
+
+
+def show_table(net: Network, table: pd.DataFrame, colours: dict[int, str], focus: Focus) -> None:
+    # A new key whenever another community is open, so that a stale tick does not linger.
+    key = f"communities:{focus.subject}:{focus.inside}"
+
+    def open_chosen() -> None:
+        for row, _ in st.session_state[key].selection.cells:
+            focus.open(int(net.leaders[row]))
+
+    inside = st.column_config.NumberColumn(
+        format="percent", step=0.01, help="The share of its members' edge weight that stays in the community."
+    )
+    columns = {"Weight inside": inside, "Size": st.column_config.NumberColumn(format="localized")}
+    selection = {"key": key, "on_select": open_chosen, "selection_mode": "single-cell"}
+    coloured_table(table, colours, "Community", column_config=columns, **selection)
+
+
+@reused
+def _threshold_point(data: Dataset, settings: tuple[tuple[str, Any], ...]) -> tuple[float, float]:
+    net = network(data, **dict(settings))
+    return net.modularity, float((net.degree == 0).mean())
+
+
+def show_threshold_curve(data: Dataset, net: Network, settings: dict[str, Any]) -> None:
+    if net.source == "links":
+        st.info("Declared links have no threshold. Choose the Users network to see this curve.")
+        return
+    help = "Finds the communities again at each threshold. Switch it off to stop."
+    if len(net.ids) > _MOST_NODES_UNASKED and not st.toggle("Compute the curve", help=help):
+        st.caption("This network is large, so its curve is computed when you ask.")
+        return
+    area, bar = st.container(), st.empty()
+    points = {}
+    thresholds = sorted({*THRESHOLDS, settings["threshold"]})
+    for done, threshold in enumerate(thresholds):
+        bar.progress(done / len(thresholds), f"Finding communities at threshold {threshold}")
+        changed = settings | {"threshold": threshold, "cores": 1}
+        points[threshold] = _threshold_point(data, tuple(changed.items()))
+    bar.empty()
+    chart(threshold_chart(points, settings["threshold"]), area)
+    st.caption(
+        "A sparser network splits more cleanly, but leaves more nodes out. Read the two lines together."
+    )
+
+
+def show_exports(data: Dataset, net: Network, view: str, scene: Scene) -> None:
+    """Each file is made when its button is pressed."""
+    title = f"{data.name}{' (synthetic)' * data.synthetic}: the {view} network"
+    files = {
+        "HTML": (
+            ".html",
+            lambda: to_html(scene, title),
+            "The picture as it is now, as one offline pyvis page.",
+        ),
+        "GraphML": (".graphml", lambda: to_graphml(net), "Every node and edge, for Gephi or networkx."),
+        "Nodes CSV": (
+            "-nodes.csv",
+            lambda: to_csv(net.nodes.assign(name=net.ids.names)),
+            "Every node: id, community, core, degree, name.",
+        ),
+        "Edges CSV": ("-edges.csv", lambda: to_csv(net.edges), "Every edge: source, target, weight, kind."),
+    }
+    row = st.container(horizontal=True, gap="xsmall")
+    for label, (ending, make, help) in files.items():
+        row.download_button(
+            label, make, f"{view}{ending}", help=help, on_click="ignore", icon=":material/download:"
+        )

@@ -1,0 +1,93 @@
+"""The interactive network canvas. Its scripts are in network_canvas/, and it loads nothing else."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+
+from socialrec_core.data.ids import Ids
+from socialrec_core.graphs.layout import Arrangement
+from socialrec_core.graphs.networks import Network
+from socialrec_core.plots.network_scene import Scene, choose_nodes, node_scene
+from socialrec_core.ui.text import plain
+
+_FOLDER = Path(__file__).with_name("network_canvas")
+_MATCHES_OFFERED = 6
+
+Pick = Callable[[int | None], None]
+
+
+@cache
+def _source(*names: str) -> str:
+    return "\n".join((_FOLDER / name).read_text(encoding="utf-8") for name in names)
+
+
+def show_scene(
+    scene: Scene, key: str, subject: str = "", selected: int | None = None, on_pick: Pick | None = None
+) -> None:
+    """Draw a scene. `on_pick` gets the key of a clicked node, or None for the background, before the rerun.
+
+    Scenes of one `subject` keep the camera and glide into one another.
+    """
+
+    def picked() -> None:
+        if on_pick and (click := st.session_state[key].get("picked")):
+            on_pick(click["key"] if click["key"] in scene.content["nodes"]["key"] else None)
+
+    # Registering the same source again is free, and a new Streamlit runtime, as in tests, needs it.
+    canvas = st.components.v2.component(
+        "network", html=_source("view.html"), css=_source("view.css"), js=_source("paint.js", "view.js")
+    )
+    data = {"scene": scene.content | {"subject": subject}, "selected": selected}
+    canvas(key=key, data=data, on_picked_change=picked)
+
+
+def continued(key: str, subject: str, build: Callable[[Arrangement | None], Scene]) -> Scene:
+    """Build a scene from this tab's last arrangement under `key`, if that was of the same `subject`."""
+    last_subject, last = st.session_state.get(f"{key}:arrangement", (None, None))
+    scene = build(last if last_subject == subject else None)
+    st.session_state[f"{key}:arrangement"] = subject, scene.arrangement
+    return scene
+
+
+def show_network(net: Network, key: str, subject: str = "") -> None:
+    """Draw a network to look at. Give the same `subject` for as long as its nodes mean the same."""
+    nodes = choose_nodes(net, net.degree > 0)
+    if len(nodes):
+        show_scene(continued(key, subject, lambda last: node_scene(net, nodes, last)), key, subject)
+    else:
+        st.info("This network has no edges.")
+
+
+def find(ids: Ids, query: str, merit: np.ndarray) -> list[int]:
+    """Positions whose id or name holds `query`: exact matches first, then by `merit`."""
+    exact = (ids.labels == query) * 2 + (ids.names.str.lower() == query.lower())
+    holds = [index.str.contains(query, case=False, regex=False) for index in (ids.names, ids.labels)]
+    found = np.flatnonzero(holds[0] | holds[1])
+    return found[np.lexsort((-merit[found], -exact[found]))][:_MATCHES_OFFERED].tolist()
+
+
+def search_box(net: Network, key: str, on_pick: Pick) -> None:
+    """Picks the best match for what is typed, drawn or not, and offers the next few."""
+
+    def matches() -> list[int]:
+        query = st.session_state[key].strip()
+        return find(net.ids, query, net.degree) if query else []
+
+    query = st.text_input(
+        f"Find {'a user' if net.side == 'users' else 'an item'}",
+        key=key,
+        placeholder="Name or id, then Enter",
+        icon=":material/search:",
+        help="Part of a name is enough. Nodes that are not drawn are found too.",
+        on_change=lambda: on_pick(next(iter(matches()), None)),
+    )
+    found = matches()
+    if query.strip() and not found:
+        st.caption("Nothing matches. Try a shorter part of the name.")
+    if len(found) > 1 and net.ids.labels[found[0]] != query.strip():
+        row = st.container(horizontal=True, gap="xsmall")
+        for node in found:
+            row.button(plain(net.ids.names[node][:28]), key=f"{key}:{node}", on_click=on_pick, args=(node,))
