@@ -1,10 +1,218 @@
-"""The run history of this browser tab."""
+"""The run history: on disk for a server's only user, and otherwise private to the tab."""
 
+from dataclasses import replace
+
+import pandas as pd
 import streamlit as st
 
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.filters import Origin, origin
+from socialrec_core.errors import SocialrecError
+from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.evaluation.runs import Run
+from socialrec_core.evaluation.saved import MOST_BYTES, SavedRun, dumps, loads
+from socialrec_core.evaluation.snippets import PLACEHOLDER, as_command, as_python
+from socialrec_core.evaluation.store import FolderStore, MemoryStore, Store, add, runs_folder
+from socialrec_core.evaluation.tables import differences
+from socialrec_core.plots.grid import grid
+from socialrec_core.plots.style import safe
+from socialrec_core.plots.training import Curve, metric_panel
+from socialrec_core.ui import controls, server, state
+from socialrec_core.ui.page import chart
+from socialrec_core.ui.text import plain
+from socialrec_core.ui.work import show_table
+
+_LONGEST_NAME = 80
+_MOST_COMPARED = 8
+
+
+def _store() -> Store:
+    if server.single_user:
+        return FolderStore(runs_folder())
+    return st.session_state.setdefault("history", MemoryStore())
 
 
 def record(run: Run) -> None:
     """Keep a finished run. The same recipe on the same data is kept once."""
-    st.session_state.setdefault("history", {})[run.fingerprint, run.recipe] = run
+    try:
+        add(_store(), [SavedRun(run)])
+    except SocialrecError as error:
+        st.toast(plain(error), icon=":material/warning:")
+
+
+def _dataset_of(run: Run) -> str | None:
+    """The picker's name for the run's dataset, if that is loaded and unchanged."""
+    names = sorted(state.dataset_names(), key=lambda name: name != state.dataset_name())
+    return next((name for name in names if state.dataset_named(name).fingerprint == run.fingerprint), None)
+
+
+def _overview(runs: list[SavedRun]) -> pd.DataFrame:
+    headlines = dict.fromkeys(
+        PROTOCOLS[name].headline for saved in runs for name in saved.run.recipe.protocols
+    )
+    columns = {
+        "Run": ["📌 " * saved.pinned + saved.title for saved in runs],
+        "Dataset": [saved.run.dataset for saved in runs],
+        "Part": [saved.run.recipe.holdout.part for saved in runs],
+        **{
+            f"{each.label} {'↑' if each.higher_is_better else '↓'}": [
+                saved.run.scores.get(each.name) for saved in runs
+            ]
+            for each in map(metric, headlines)
+        },
+        "Iterations": [saved.run.iterations for saved in runs],
+        "Ending": [saved.run.ending for saved in runs],
+        "When": [f"{saved.time.astimezone():%Y-%m-%d %H:%M}" for saved in runs],
+    }
+    return pd.DataFrame(columns)
+
+
+def _choose(runs: list[SavedRun]) -> list[SavedRun]:
+    """The table of runs, and those that are ticked. The choice follows the runs when their order changes."""
+    ids = [saved.id for saved in runs]
+    ticked = [ids.index(each) for each in st.session_state.get("ticked_runs", ids[:1]) if each in ids]
+    key, table = f"runs:{hash(tuple(ids))}", _overview(runs)
+
+    def tick() -> None:
+        st.session_state["ticked_runs"] = [ids[row] for row in st.session_state[key].selection.rows]
+
+    st.dataframe(
+        table,
+        key=key,
+        hide_index=True,
+        height=min(len(runs), 6) * 35 + 38,
+        on_select=tick,
+        selection_mode="multi-row",
+        selection_default={"selection": {"rows": ticked}},
+        placeholder="",
+        column_config={
+            name: st.column_config.NumberColumn(format="%.4f") for name in table.select_dtypes(float)
+        },
+    )
+    st.session_state["ticked_runs"] = [ids[row] for row in ticked]
+    return [runs[row] for row in ticked]
+
+
+def _actions(store: Store, chosen: list[SavedRun]) -> None:
+    first, several = chosen[0], len(chosen) > 1
+    if not several:
+        help = "What this run is called in the table and the charts."
+        name = st.text_input(
+            "Name", first.name, _LONGEST_NAME, f"name:{first.id}:{first.name}", help=help, width=260
+        )
+        if name.strip() != first.name.strip():
+            store.put(replace(first, name=name.strip()))
+            st.rerun()
+        if st.button(
+            "Restore", help="Put its settings on the sliders and open Train.", icon=":material/tune:"
+        ):
+            if dataset := _dataset_of(first.run):
+                state.choose_dataset(dataset)
+            recipe = first.run.recipe
+            split = {"train_share": recipe.holdout.train_share, "seed": recipe.seed}
+            state.carry_to_sliders(recipe.model, recipe.preset, dict(recipe.values), **split)
+    pinned = all(saved.pinned for saved in chosen)
+    if st.button(
+        "Unpin" if pinned else "Pin", help="Pinned runs stay at the top.", icon=":material/push_pin:"
+    ):
+        store.put(*(replace(saved, pinned=not pinned) for saved in chosen))
+        st.rerun()
+    export = {"help": "The ticked runs as JSON, which Import reads.", "icon": ":material/download:"}
+    st.download_button("Export", lambda: dumps(chosen), "socialrec-runs.json", "application/json", **export)
+    with st.popover("Delete", help="Remove the ticked runs.", icon=":material/delete:"):
+        if st.button(
+            f"Delete {len(chosen)} run{'s' * several} for good", help="This cannot be undone.", type="primary"
+        ):
+            store.delete(*(saved.id for saved in chosen))
+            st.rerun()
+
+
+def _importer(store: Store) -> None:
+    key = f"import:{st.session_state.setdefault('imports', 0)}"
+    with st.popover("Import", help="Add runs that were exported before.", icon=":material/upload:"):
+        help = "A file made by Export. Runs that are here already stay as they are."
+        upload = st.file_uploader(
+            "A file of runs", "json", key=key, help=help, max_upload_size=MOST_BYTES >> 20
+        )
+    if upload:
+        try:
+            runs = loads(upload.getvalue())
+            st.session_state["imported"] = f"{add(store, runs)} of the file's {len(runs)} runs were new."
+        except SocialrecError as error:
+            st.error(plain(f"{upload.name}: {error} Nothing was imported."))
+        else:
+            st.session_state["imports"] += 1
+            st.rerun()
+    if message := st.session_state.pop("imported", ""):
+        st.toast(message, icon=":material/upload:")
+
+
+def _curves(chosen: list[SavedRun], titles: list[str]) -> None:
+    names = {name: metric(name).label for saved in chosen for name in saved.run.scores if name != "unseen"}
+    if not names:
+        return
+    name = controls.pick("Curve", names, "curve", "The metric that is drawn against the iteration.")
+    curves = [Curve(safe(title), saved.run.curve) for title, saved in zip(titles, chosen, strict=True)]
+    panel = metric_panel(name, curves, [], {})
+    parts = " and ".join(dict.fromkeys(saved.run.recipe.holdout.part for saved in chosen))
+    sampled = ", on a sample of users" * any(saved.run.sample for saved in chosen)
+    panel.subtitle = f"{metric(name).protocol.title}, {parts}{sampled}"
+    chart(grid([panel]).update_layout(height=380))
+
+
+def _code(run: Run) -> None:
+    dataset = _dataset_of(run)
+    source = origin(state.dataset_named(dataset)) if dataset else Origin()
+    if not source.source:
+        st.caption(
+            plain(f"Replace {PLACEHOLDER} with the files of {run.dataset} (fingerprint {run.fingerprint}).")
+        )
+    for tab, (write, language) in zip(
+        st.tabs(["Copy as Python", "Copy as command"]),
+        ((as_python, "python"), (as_command, "bash")),
+        strict=True,
+    ):
+        tab.code(write(run.recipe, source), language, wrap_lines=True)
+
+
+def show_history(data: Dataset) -> None:
+    store = _store()
+    saved_runs = sorted(store.all().values(), key=lambda saved: (saved.pinned, saved.time), reverse=True)
+    for file, problem in list(store.damaged.items())[:_MOST_COMPARED]:
+        st.warning(plain(f"{file} was left as it is. {problem}"), icon=":material/warning:")
+    scopes = {"current": "This dataset", "all": "All datasets"}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        scope = controls.pick(
+            "Runs on", scopes, "runs_on", "A dataset is known by its content.", buttons=True
+        )
+        _importer(store)
+        where = (
+            f"Runs are saved in {runs_folder()}." if server.single_user else "Runs last as long as this tab."
+        )
+        st.caption(plain(f"{where} Tick several to overlay and diff them."))
+    runs = [saved for saved in saved_runs if scope == "all" or saved.run.fingerprint == data.fingerprint]
+    if not runs:
+        others = f" Other datasets have {len(saved_runs)}." if saved_runs else ""
+        st.info(
+            f"No runs yet. Each run that finishes on the Train page appears here.{others}",
+            icon=":material/lightbulb:",
+        )
+        return
+    if not (chosen := _choose(runs)):
+        st.info("Tick a run to name, pin, restore, copy, export or delete it.", icon=":material/lightbulb:")
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _actions(store, chosen)
+    if len(chosen) > _MOST_COMPARED:
+        st.caption(f"The first {_MOST_COMPARED} of the ticked runs are shown.")
+    shown = chosen[:_MOST_COMPARED]
+    titles = [
+        f"{place}. {saved.title}" if len(shown) > 1 else saved.title for place, saved in enumerate(shown, 1)
+    ]
+    left, right = st.columns([3, 2] if len(shown) < 3 else 2, gap="medium")
+    with left:
+        _curves(shown, titles)
+        if len(shown) == 1:
+            _code(shown[0].run)
+    with right:
+        show_table(differences(dict(zip(titles, (saved.run for saved in shown), strict=True))))

@@ -1,0 +1,57 @@
+"""Put models on the same folds, and ask whether the social network helps."""
+
+import streamlit as st
+
+from socialrec_core.evaluation.comparisons import NETWORK_TEST_PROTOCOLS, Comparison, uses_links
+from socialrec_core.evaluation.protocols import metric
+from socialrec_core.models.method import method
+from socialrec_core.ui import comparing, controls, state, work
+from socialrec_core.ui.page import start_page
+
+QUESTIONS = {"models": "Which model is best?", "network": "Does the network help?"}
+
+data = start_page()
+seed = state.settings().seed
+
+# Choose what counts as better, and which models.
+with st.sidebar:
+    target = work.pick_metric(comparing.protocols_for(data))
+    protocol = metric(target).protocol.name
+    models = comparing.pick_models(data, protocol)
+    versions = comparing.pick_versions()
+    folds = controls.parameter(work.FOLDS)
+toolbar = st.container(horizontal=True, vertical_alignment="center")
+with toolbar:
+    question = controls.pick(
+        "Question", QUESTIONS, "question", "Both use test folds.", buttons=True, label_visibility="collapsed"
+    )
+recipes = [recipe for name in models for recipe in comparing.recipes_of(data, name, versions)]
+comparison = comparing.plan(data, recipes, protocol, folds, seed) if recipes else None
+
+social = [name for name in comparing.scorable(data, protocol) if uses_links(method(name))]
+network_test = None
+if social and data.has("links") and protocol in NETWORK_TEST_PROTOCOLS:
+    with st.sidebar:
+        usual = next((name for name in models if name in social), social[0])
+        meaning = (
+            "The model that gets the real network, a shuffled one and none, in the first of the versions."
+        )
+        tested = controls.pick(
+            "Network test on", controls.model_titles(social), "network_model", meaning, usual
+        )
+    recipe = comparing.recipes_of(data, tested, versions)[0]
+    network_test = Comparison.of_networks(data, recipe, protocol, folds, seed)
+
+# Run them, and read the answer.
+if question == "models" and comparison:
+    comparing.show_models(data, comparison, network_test, target, toolbar)
+elif question == "models":
+    st.info("Choose at least one model in the sidebar.", icon=":material/lightbulb:")
+elif network_test:
+    comparing.show_network_test(data, network_test, target, toolbar)
+elif data.has("links"):
+    st.info("Here the network is itself what is predicted. Judge by a rating or list metric instead.")
+else:
+    st.info(
+        "This dataset has no trust or friend links. Add them on the Data page, or choose another dataset."
+    )

@@ -1,0 +1,100 @@
+"""Suggest settings: an Optuna search on validation data, within a time budget."""
+
+import time
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.errors import ParameterError
+from socialrec_core.evaluation.executors import Executor, complete
+from socialrec_core.evaluation.jobs import Job, Results, scores_of
+from socialrec_core.evaluation.runs import Recipe
+from socialrec_core.evaluation.sweeps import idle_reason, repeated, spec_of, tuning_recipe
+from socialrec_core.models.method import method
+from socialrec_core.models.params import Value
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+# This many proposals in a row that were all tried before mean that the search has run dry.
+_MOST_REPEATS = 40
+
+
+def searchable(data: Dataset, recipe: Recipe) -> list[str]:
+    """The parameters that do something on this data, the main ones first."""
+    specs = sorted(method(recipe.model).params.specs().values(), key=lambda spec: not spec.main)
+    return [spec.name for spec in specs if not idle_reason(data, recipe, spec.name)]
+
+
+class Search:
+    """Starts from `recipe`, so its best is never worse. It proposes only values that the sliders have."""
+
+    def __init__(
+        self, data: Dataset, recipe: Recipe, names: Sequence[str], metric: str | None = None, folds: int = 3
+    ) -> None:
+        import optuna
+
+        if not names:
+            raise ParameterError("A search needs at least one parameter.")
+        self.data, self.folds = data, folds
+        self.recipe, self.metric = tuning_recipe(data, recipe, metric)
+        self.specs = [spec_of(recipe, name) for name in names]
+        self.trials: dict[Recipe, float] = {}
+        """The mean score of each setting tried, in order; NaN where it failed."""
+        self._stops = {
+            spec.name: sorted({*spec.stops(), getattr(recipe.params, spec.name)}) for spec in self.specs
+        }
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        self._study = optuna.create_study(
+            direction="maximize" if self.metric.higher_is_better else "minimize",
+            sampler=optuna.samplers.TPESampler(seed=recipe.seed % 2**32),
+        )
+        start = {name: stops.index(getattr(recipe.params, name)) for name, stops in self._stops.items()}
+        self._study.enqueue_trial(start)
+        self._open: Trial | None = None
+
+    @property
+    def best(self) -> Recipe | None:
+        scored = {recipe: score for recipe, score in self.trials.items() if not np.isnan(score)}
+        pick = max if self.metric.higher_is_better else min
+        return pick(scored, key=scored.__getitem__, default=None)
+
+    def run(
+        self, seconds: float, results: Results | None = None, executor: Executor | None = None
+    ) -> Generator[float, None, None]:
+        """Search, and keep telling the share of `seconds` spent. Stop at any time; call again to go on."""
+        results = {} if results is None else results
+        started, repeats = time.monotonic(), 0
+
+        def spent() -> float:
+            return min((time.monotonic() - started) / seconds, 1)
+
+        while spent() < 1 and repeats < _MOST_REPEATS:
+            self._open = trial = self._open or self._study.ask()
+            recipe = self.recipe.having(self._proposal(trial))
+            jobs = repeated(Job(recipe), self.folds)
+            with closing(complete(self.data, jobs, results, executor)) as progress:
+                for finished in progress:
+                    if finished < len(jobs):
+                        yield spent()
+                        if spent() == 1:
+                            return
+            repeats = repeats + 1 if recipe in self.trials else 0
+            self.trials[recipe] = score = float(scores_of(jobs, results, self.metric.name).mean())
+            worst = -np.inf if self.metric.higher_is_better else np.inf
+            self._study.tell(trial, worst if np.isnan(score) else score)
+            self._open = None
+            yield spent()
+
+    def _proposal(self, trial: "Trial") -> dict[str, Value]:
+        proposal = {}
+        for spec in self.specs:
+            stops = self._stops[spec.name]
+            if spec.kind == "choice":
+                proposal[spec.name] = stops[int(trial.suggest_categorical(spec.name, range(len(stops))))]
+            else:
+                proposal[spec.name] = stops[trial.suggest_int(spec.name, 0, len(stops) - 1)]
+        return proposal

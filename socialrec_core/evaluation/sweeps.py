@@ -1,0 +1,169 @@
+"""One model over a grid of one or two parameters, scored on validation data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from socialrec_core.data.dataset import PART_NAMES, Dataset
+from socialrec_core.data.splits import fold_holdouts
+from socialrec_core.errors import DataError, ParameterError
+from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
+from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, metric
+from socialrec_core.evaluation.runs import END_ONLY, Recipe, Watch, written
+from socialrec_core.evaluation.statistics import estimate
+from socialrec_core.models.method import method
+from socialrec_core.models.params import Spec, Value, unknown
+
+MOST_RUNS = 10_000
+
+Over = Literal["folds", "seeds"]
+Setting = tuple[Value, ...]
+"""A value for each swept parameter."""
+
+
+def grid(spec: Spec, points: int, low: float | None = None, high: float | None = None) -> list[Value]:
+    """Up to `points` positions of a parameter's slider, evenly spread. A switch or choice gives all."""
+    stops = spec.stops()
+    if spec.kind in ("switch", "choice"):
+        return stops
+    stops = [stop for stop in stops if (low is None or stop >= low) and (high is None or stop <= high)]
+    if len(stops) <= points:
+        return stops
+    places = np.arange(len(stops)) if spec.log else np.array(stops)
+    wanted = np.linspace(places[0], places[-1], points)
+    return list(dict.fromkeys(stops[int(np.abs(places - place).argmin())] for place in wanted))
+
+
+def spec_of(recipe: Recipe, name: str) -> Spec:
+    specs = method(recipe.model).params.specs()
+    if name not in specs:
+        raise unknown("parameter", name, specs)
+    return specs[name]
+
+
+def idle_reason(data: Dataset, recipe: Recipe, name: str, varied: Sequence[str] = ()) -> str:
+    """Why changing this parameter would change nothing; empty if it would."""
+    spec = spec_of(recipe, name)
+    if spec.needs and not data.has(spec.needs):
+        return f"{spec.label} needs {PART_NAMES[spec.needs]}, and this dataset has none."
+    if spec.only_if and spec.only_if[0] not in varied:
+        other, value = spec.only_if
+        if getattr(recipe.params, other) != value:
+            return f"{spec.label} does nothing unless {other} is {written(value)}."
+    return ""
+
+
+def tuning_recipe(data: Dataset, recipe: Recipe, target: str | None) -> tuple[Recipe, Metric]:
+    """The recipe scored on validation data alone, by the protocol of the `target` metric."""
+    if reason := method(recipe.model).lacks(data):
+        raise DataError(reason)
+    chosen = metric(target or PROTOCOLS[recipe.protocols[0]].headline)
+    _, at, k = chosen.name.partition("@")
+    ks = (int(k),) if at and int(k) not in chosen.protocol.ks else None
+    holdout, protocols = replace(recipe.holdout, part="validation"), [chosen.protocol.name]
+    values = dict(recipe.values)
+    return Recipe.of(data, recipe.model, recipe.preset, values, recipe.seed, holdout, protocols, ks), chosen
+
+
+def repeated(job: Job, count: int, over: Over = "folds") -> tuple[Job, ...]:
+    """A job on the first `count` folds of its training share, or on its own split with `count` seeds."""
+    recipe = job.recipe
+    if over == "seeds":
+        return tuple(replace(job, recipe=replace(recipe, seed=recipe.seed + step)) for step in range(count))
+    return tuple(job.on(replace(recipe.holdout, fold=each.fold)) for each in fold_holdouts(count))
+
+
+def baseline_recipe(data: Dataset, like: Recipe, protocol: str) -> Recipe | None:
+    """The protocol's trivial model on the split of another recipe."""
+    name = PROTOCOLS[protocol].baseline
+    return (
+        None
+        if name is None
+        else Recipe.of(data, name, holdout=like.holdout, protocols=[protocol], ks=like.ks)
+    )
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A plan. Run its `jobs`, then read its `table` from the results, however many are finished."""
+
+    recipe: Recipe
+    axes: tuple[tuple[Spec, tuple[Value, ...]], ...]
+    metric: Metric
+    points: dict[Setting, tuple[Job, ...]]
+    baseline: tuple[Job, ...]
+    over: Over
+    early: tuple[int, ...]
+    """Iterations that are scored besides the last. A starting point shows only in these."""
+
+    @classmethod
+    def of(
+        cls,
+        data: Dataset,
+        recipe: Recipe,
+        values: Mapping[str, Sequence[Any]],
+        metric: str | None = None,
+        repeats: int = 5,
+        over: Over = "folds",
+        early: Sequence[int] = (),
+    ) -> "Sweep":
+        """Sweep `values`, a list for each of one or two parameters, with the rest as in `recipe`."""
+        if len(values) not in (1, 2) or not all(map(len, values.values())):
+            raise ParameterError("A sweep takes one or two parameters, each with at least one value.")
+        if not 1 <= (runs := repeats * prod(map(len, values.values()))) <= MOST_RUNS:
+            raise ParameterError(f"A sweep takes 1 to {MOST_RUNS:,} runs, not {runs:,}.")
+        recipe, target = tuning_recipe(data, recipe, metric)
+        for name in values:
+            if reason := idle_reason(data, recipe, name, list(values)):
+                raise ParameterError(reason)
+        specs = [spec_of(recipe, name) for name in values]
+        axes = tuple((spec, tuple(dict.fromkeys(map(spec.check, values[spec.name])))) for spec in specs)
+        watch = Watch(tuple(early)) if early else END_ONLY
+        points = {
+            setting: repeated(
+                Job(recipe.having(dict(zip(values, setting, strict=True))), watch), repeats, over
+            )
+            for setting in product(*(stops for _, stops in axes))
+        }
+        trivial = baseline_recipe(data, recipe, target.protocol.name)
+        baseline = repeated(Job(trivial), repeats, over) if trivial else ()
+        return cls(recipe, axes, target, points, baseline, over, tuple(early))
+
+    @cached_property
+    def jobs(self) -> list[Job]:
+        return list(dict.fromkeys(job for jobs in (self.baseline, *self.points.values()) for job in jobs))
+
+    @property
+    def names(self) -> list[str]:
+        return [spec.name for spec, _ in self.axes]
+
+    def table(self, results: Results, iteration: int | None = None) -> pd.DataFrame:
+        """A row a point: its values, the metric's mean, the 95% margin, and any problem. Gaps are NaN."""
+        rows = []
+        for setting, jobs in self.points.items():
+            found = estimate(scores_of(jobs, results, self.metric.name, iteration))
+            rows.append((*setting, found.mean, found.margin, problem_of(jobs, results)))
+        return pd.DataFrame(rows, columns=[*self.names, self.metric.name, "margin", "problem"])
+
+    def best(self, results: Results) -> Setting | None:
+        """The finished point with the best mean."""
+        means = self.table(results)[self.metric.name].to_numpy() * (1 if self.metric.higher_is_better else -1)
+        return None if np.isnan(means).all() else list(self.points)[int(np.nanargmax(means))]
+
+    def trivial(self, results: Results) -> float:
+        """The baseline's mean; NaN if there is none yet."""
+        return float(scores_of(self.baseline, results, self.metric.name).mean()) if self.baseline else np.nan
+
+    def recipe_at(self, setting: Setting) -> Recipe:
+        return self.recipe.having(dict(zip(self.names, setting, strict=True)))
+
+    def describe(self, setting: Setting) -> str:
+        """Such as ``ω = 0.6``."""
+        pairs = zip(self.axes, setting, strict=True)
+        return ", ".join(f"{spec.symbol or spec.title} = {written(value)}" for (spec, _), value in pairs)

@@ -1,0 +1,191 @@
+"""The Tune page's sweep and search."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.export import to_csv
+from socialrec_core.evaluation.jobs import problem_of
+from socialrec_core.evaluation.runs import Recipe, written
+from socialrec_core.evaluation.search import Search, searchable
+from socialrec_core.evaluation.sweeps import Sweep, grid, spec_of
+from socialrec_core.models.params import Spec, Value
+from socialrec_core.plots.tuning import search_progress, sweep_curve, sweep_map
+from socialrec_core.ui import controls, state, work
+from socialrec_core.ui.page import chart
+from socialrec_core.ui.text import plain
+
+_POINTS = Spec("integer", 11, "points", "How many values are tried.", low=2, high=21, name="points")
+_SIDE = Spec(
+    "integer", 5, "points a side", "How many values of each parameter are tried.", low=2, high=11, name="side"
+)
+_REPEATS = Spec(
+    "integer", 5, "repeats", "How many folds or seeds each setting is run on.", low=1, high=10, name="repeats"
+)
+_EARLY = Spec(
+    "switch", False, "first iterations", "Also draw iterations 0, 1 and 2, where a start shows.", name="early"
+)
+_BUDGET = Spec(
+    "integer",
+    20,
+    "time budget in seconds",
+    "The search stops after this long.",
+    low=2,
+    high=1800,
+    log=True,
+    name="budget",
+)
+_NO_SECOND = "none"
+
+
+def _carry(recipe: Recipe) -> None:
+    state.set_settings(recipe.model, recipe.preset, dict(recipe.values))
+    st.toast(plain(f"The sliders are now at {recipe.label}."), icon=":material/tune:")
+
+
+def _values(spec: Spec, points: int, model: str) -> list[Value]:
+    """A slider for the range to sweep, and the values in it."""
+    if spec.kind in ("switch", "choice"):
+        return grid(spec, points)
+    stops, ranges = spec.stops(), st.session_state.setdefault("sweep_ranges", {})
+    ends = ranges.get((model, spec.name), (stops[0], stops[-1]))
+    key = f"range:{model}:{spec.name}"
+    low, high = st.select_slider(
+        f"Range of {spec.symbol or spec.title}",
+        stops,
+        ends,
+        written,
+        key,
+        "The lowest and highest value that is tried.",
+        lambda: ranges.update({(model, spec.name): st.session_state[key]}),
+    )
+    return grid(spec, points, low, high)
+
+
+def _draw_sweep(data: Dataset, sweep: Sweep, live: str) -> None:
+    results = work.results_of(data)
+    figure = (sweep_curve if len(sweep.axes) == 1 else sweep_map)(sweep, results, current=True)
+    if live:
+        chart(figure, key=f"sweep:{live}")
+        return
+    key = f"sweep:{hash(sweep.recipe)}"
+
+    def clicked() -> None:
+        for point in st.session_state[key].selection.points[:1]:
+            _carry(sweep.recipe_at(list(sweep.points)[int(np.ravel(point["customdata"])[0])]))
+
+    chart(figure, key=key, on_select=clicked, selection_mode="points")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if best := sweep.best(results):
+            use = {"help": "Put the best point on the sliders.", "icon": ":material/star:"}
+            st.button(f"Use {sweep.describe(best)}", on_click=_carry, args=(sweep.recipe_at(best),), **use)
+        export = {"help": "A row for each point.", "icon": ":material/download:"}
+        st.download_button("CSV", to_csv(sweep.table(results)), "sweep.csv", "text/csv", **export)
+        st.caption(
+            f"{sweep.metric.protocol.title}, on validation data. Click any point to put it on the sliders."
+        )
+    if problem := problem_of(sweep.jobs, results):
+        st.warning(plain(f"Points marked ✕ have no score. {problem}"), icon=":material/warning:")
+
+
+def show_sweep(data: Dataset, recipe: Recipe, target: str) -> None:
+    options = {name: spec_of(recipe, name).label for name in searchable(data, recipe)}
+    first, second, toolbar = st.columns([2, 2, 3], vertical_alignment="bottom")
+    with first:
+        names = [
+            controls.pick(
+                "Sweep", options, "sweep", "The parameter to vary. The others stay as on the sliders."
+            )
+        ]
+    with second:
+        others = {_NO_SECOND: "Nothing"} | {
+            name: label for name, label in options.items() if name not in names
+        }
+        names.append(controls.pick("Against", others, "against", "A second parameter gives a heat map."))
+    names = [name for name in names if name != _NO_SECOND]
+    toolbar = toolbar.container(horizontal=True, vertical_alignment="center")
+    with toolbar.popover(
+        "Grid", help="The range, the number of points and the repeats.", icon=":material/grid_on:"
+    ):
+        points = controls.parameter(_POINTS if len(names) == 1 else _SIDE)
+        values = {name: _values(spec_of(recipe, name), points, recipe.model) for name in names}
+        repeats = controls.parameter(_REPEATS)
+        help = "Folds change the split. Seeds keep the split and change the model's random start."
+        by_folds = (
+            controls.pick("Repeat over", {"folds": "Folds", "seeds": "Seeds"}, "over", help, buttons=True)
+            == "folds"
+        )
+        early = (0, 1, 2) if len(names) == 1 and controls.parameter(_EARLY) else ()
+    sweep = Sweep.of(data, recipe, values, target, repeats, "folds" if by_folds else "seeds", early)
+    empty = f"Press **Run sweep** to try {len(sweep.points)} settings, each on {repeats} {sweep.over} of validation data."
+    work.run_jobs(data, sweep.jobs, "Run sweep", empty, partial(_draw_sweep, data, sweep), toolbar)
+
+
+def _draw_search(search: Search, live: str) -> None:
+    if not (best := search.best):
+        return
+    left, right = st.columns([3, 2], gap="medium")
+    chart(search_progress(search), left, key=f"search:{live}")
+    start, label = next(iter(search.trials)), search.metric.label
+    rows = [
+        (spec.label, *(written(getattr(each.params, spec.name)) for each in (start, best)))
+        for spec in search.specs
+    ]
+    rows.append((label, *(f"{search.trials[each]:.4f}" for each in (start, best))))
+    with right:
+        work.show_table(pd.DataFrame(rows, columns=["Setting", "At the start", "Suggested"]))
+        if not live:
+            help = "Put the best setting found on the sliders."
+            st.button("Use these settings", help=help, icon=":material/star:", on_click=_carry, args=(best,))
+            st.caption(
+                f"The best of {len(search.trials)} settings is a little lucky. Check it on the Compare page."
+            )
+
+
+def show_search(data: Dataset, recipe: Recipe, target: str) -> None:
+    specs = {name: spec_of(recipe, name) for name in searchable(data, recipe)}
+    usual = [name for name, spec in specs.items() if spec.main and not spec.is_repair] or list(specs)[:1]
+    labels = {name: spec.label for name, spec in specs.items()}
+    help = "The search may change these. The others stay as on the sliders."
+    names = controls.pick_several("Parameters", labels, f"search_{recipe.model}", help, usual)
+    *sliders, toolbar = st.columns([2, 2, 3], vertical_alignment="bottom", gap="medium")
+    with sliders[0]:
+        seconds = controls.parameter(_BUDGET)
+    with sliders[1]:
+        folds = controls.parameter(replace(work.FOLDS, default=3, low=1), "search_folds")
+    # The searched sliders are no part of its identity, so using a suggestion keeps the search on screen.
+    fixed = recipe.having({name: specs[name].preset(recipe.preset) for name in names})
+    task = (data.fingerprint, fixed, names, target, folds)
+    kept_for, search = st.session_state.get("search", (None, None))
+    search = search if kept_for == task else None
+    with toolbar.container(horizontal=True, vertical_alignment="center"):
+        help = "Optuna proposes each setting from the scores of those before it, on validation data."
+        going = bool(names) and work.switch(task, "Search on" if search else "Suggest settings", help)
+        bar = st.container(width=220).empty()
+    if going:
+        search = search or Search(data, recipe, names, target, folds)
+        st.session_state["search"] = task, search
+        progress = (
+            (share, f"{len(search.trials)} settings tried", len(search.trials))
+            for share in search.run(seconds, work.results_of(data))
+        )
+        work.follow(progress, bar, partial(_draw_search, search))
+    if search and search.best:
+        with st.empty().container():
+            _draw_search(search, "")
+    elif search:
+        st.warning(
+            "No setting has a score yet. Give the search more time, or fewer folds.",
+            icon=":material/warning:",
+        )
+    else:
+        advice = (
+            "Press **Suggest settings** to search, starting from the sliders."
+            if names
+            else "Choose a parameter."
+        )
+        st.info(advice, icon=":material/lightbulb:")
