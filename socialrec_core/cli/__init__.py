@@ -9,6 +9,8 @@ from socialrec_core.errors import SocialrecError
 
 COMMANDS = {
     "evaluate": "cross-validate a model",
+    "sweep": "score a grid of one or two parameters",
+    "reproduce": "rerun the papers' experiments",
 }
 """Each is a module here with `add_arguments(parser)` and `run(arguments)`. With none, the dashboard opens."""
 
