@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Browser, Page, Route, sync_playwright
+from playwright.sync_api import Browser, Page, Request, WebSocket, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 SOCIALREC = (sys.executable, "-m", "socialrec_core.cli", "--no-browser", "--port={port}")
@@ -70,7 +70,12 @@ def serve(
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
+    # Nothing but loopback resolves, so a request that would leave it fails.
+    offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=CHROMIUM, args=offline) as browser,
+    ):
         yield browser
 
 
@@ -93,11 +98,12 @@ def open_tab(browser: Browser, url: str, size: tuple[int, int] = (1366, 768), **
     context.set_default_timeout(PATIENCE * 1000)
     tab = Tab(context.new_page())
 
-    def block(route: Route) -> None:
-        tab.outside.append(route.request.url)
-        route.abort()
+    def note(request: Request | WebSocket) -> None:
+        if re.match(r"(http|ws)s?://(?!127\.0\.0\.1[:/])", request.url):
+            tab.outside.append(request.url)
 
-    context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), block)
+    context.on("request", note)
+    tab.page.on("websocket", note)
     tab.page.goto(url, wait_until="commit")
     return tab
 
@@ -106,7 +112,8 @@ def settle(page: Page) -> None:
     """Wait until the page's script has run to its end, and no other run has followed for a moment."""
     page.wait_for_function(
         """since => {
-            const idle = document.querySelector('[data-test-script-state="notRunning"] .stElementContainer');
+            const idle = document.querySelector('[data-test-script-state="notRunning"] .stElementContainer')
+                && !document.querySelector('[data-testid*="Skeleton"]');
             if (!idle || window.settling?.since !== since) window.settling = {since, from: performance.now()};
             return performance.now() - window.settling.from > 600;
         }""",

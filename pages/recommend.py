@@ -2,15 +2,17 @@
 
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from socialrec_core.data.export import to_csv
-from socialrec_core.evaluation.reasons import suggest_friends, suggest_items
+from socialrec_core.evaluation.reasons import row, suggest_friends, suggest_items
 from socialrec_core.models.method import methods
 from socialrec_core.models.params import Spec
 from socialrec_core.models.scoring import Model
+from socialrec_core.plots.maps import TILES_HELP, user_map
 from socialrec_core.ui import controls, model_controls, profile, state, suggestions
-from socialrec_core.ui.page import start_page
+from socialrec_core.ui.page import chart, start_page
 from socialrec_core.ui.text import plain
 from socialrec_core.ui.trained import trained_model
 
@@ -54,7 +56,10 @@ with about:
 with lists:
     views = {"items": "Items"}
     views |= {"friends": "New friends"} if data.has("links") else {}
-    view = controls.pick("Suggest", views, "view", "What to suggest to this user.", buttons=True)
+    views |= {"map": "On a map"} if data.has("places") else {}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        view = controls.pick("Suggest", views, "view", "What to suggest to this user.", buttons=True)
+        tiles = view == "map" and st.toggle("Street tiles", help=TILES_HELP)
     columns, models = st.columns(len(chosen), gap="medium"), []
 for column, each in zip(columns, chosen, strict=True):
     with column:
@@ -75,6 +80,9 @@ else:
     agreed = {each.item for each in items[0]} & {each.item for other in items[1:] for each in other}
     for column, each, model, listed in zip(columns, chosen, models, items, strict=True):
         with column:
+            if view == "map":
+                places = np.array([found.item for found in listed])
+                chart(user_map(data, row(data.matrix, user)[0], places, tiles), key=f"map:{each.model}")
             suggestions.show_items(data, listed, agreed)
             st.download_button(
                 f"Every user's top {n} as CSV",

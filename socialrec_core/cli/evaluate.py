@@ -28,15 +28,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--protocols", metavar="A,B", help=f"from {', '.join(PROTOCOLS)}; default: the model's"
     )
+    parser.add_argument(
+        "--hide-links", action="store_true", help="hold out friendships even if they are not scored"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
 
 
 def _holdouts(arguments: argparse.Namespace) -> list[Holdout]:
     if arguments.train_share is not None:
-        return [Holdout(arguments.train_share, arguments.fold, arguments.seed, arguments.part)]
+        return [
+            Holdout(
+                arguments.train_share, arguments.fold, arguments.seed, arguments.part, arguments.hide_links
+            )
+        ]
     if arguments.fold:
         raise ParameterError("--fold picks one split of --train-share. For cross-validation use --folds.")
-    folds = fold_holdouts(5 if arguments.folds is None else arguments.folds, arguments.seed)
+    folds = fold_holdouts(
+        5 if arguments.folds is None else arguments.folds, arguments.seed, arguments.hide_links
+    )
     return [replace(holdout, part=arguments.part) for holdout in folds]
 
 

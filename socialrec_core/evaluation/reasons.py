@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from socialrec_core.compute.top import NOTHING
-from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes
+from socialrec_core.graphs.describe import liked
 from socialrec_core.graphs.similarity import pair_similarity
 from socialrec_core.models.scoring import Model
 
@@ -52,16 +52,6 @@ def row(matrix: csr_array, position: int) -> tuple[np.ndarray, np.ndarray]:
     return matrix.indices[span][order], matrix.data[span][order]
 
 
-def _least_liked(data: Dataset) -> float:
-    """A rating at or above the dataset's mean is a liking, and so is any visit."""
-    return min(float(data.matrix.data.mean()), data.scale[1]) if data.has("ratings") else 0
-
-
-def _liked(data: Dataset, user: int, least: float) -> np.ndarray:
-    items, values = row(data.matrix, user)
-    return items[values >= least]
-
-
 def _strongest(positions: np.ndarray, weights: np.ndarray) -> list[int]:
     """The positions that have a positive weight, the heaviest first."""
     order = np.argsort(-weights, kind="stable")
@@ -70,7 +60,7 @@ def _strongest(positions: np.ndarray, weights: np.ndarray) -> list[int]:
 
 def suggest_items(model: Model, user: int, n: int) -> list[ItemSuggestion]:
     """The list that `model.recommend` gives, with reasons."""
-    data, least = model.data, _least_liked(model.data)
+    data, likes = model.data, liked(model.data)
     top = model.top_items(np.array([user], np.int32), min(n, len(data.items)))
     listed = top.positions[0] != NOTHING
     items, scores = top.positions[0, listed], top.scores[0, listed]
@@ -78,8 +68,8 @@ def suggest_items(model: Model, user: int, n: int) -> list[ItemSuggestion]:
         return []
     users = np.full(len(items), user, np.int32)
     parts, bounds = model.parts(users, items), model.bounds(users, items, INTERVAL_LEVEL)
-    friends, own = row(data.friends, user)[0], _liked(data, user, least)[:_MOST_OWN_ITEMS]
-    by_friends = data.matrix[friends][:, items].T.tocsr()
+    friends, own = row(data.friends, user)[0], row(likes, user)[0][:_MOST_OWN_ITEMS]
+    by_friends = likes[friends][:, items].T.tocsr()
     likeness = pair_similarity(
         data, "items", np.repeat(items, len(own)), np.tile(own, len(items)), min_overlap=2
     )
@@ -87,7 +77,6 @@ def suggest_items(model: Model, user: int, n: int) -> list[ItemSuggestion]:
     tag_taste = column_sizes(data.tags[own]) * np.log1p(len(data.items) / (1 + column_sizes(data.tags)))
     suggestions = []
     for place, item in enumerate(items.tolist()):
-        raters, ratings = row(by_friends, place)
         tags = row(data.tags, item)[0]
         suggestions.append(
             ItemSuggestion(
@@ -95,7 +84,7 @@ def suggest_items(model: Model, user: int, n: int) -> list[ItemSuggestion]:
                 float(scores[place]),
                 {name: float(values[place]) for name, values in parts.items()},
                 None if bounds is None else (float(bounds[0][place]), float(bounds[1][place])),
-                friends[raters[ratings >= least]].tolist(),
+                friends[row(by_friends, place)[0]].tolist(),
                 _strongest(own, likeness[place * len(own) : (place + 1) * len(own)]),
                 _strongest(tags, tag_taste[tags]),
             )
@@ -105,13 +94,13 @@ def suggest_items(model: Model, user: int, n: int) -> list[ItemSuggestion]:
 
 def suggest_friends(model: Model, user: int, n: int) -> list[FriendSuggestion]:
     """The list that `model.recommend_friends` gives, with reasons."""
-    data, least, asked = model.data, _least_liked(model.data), np.array([user], np.int32)
+    data, likes, asked = model.data, liked(model.data), np.array([user], np.int32)
     top, parts = model.top_friends(asked, min(n, len(data.users))), model.friend_parts(asked)
-    friends, own, audience = row(data.friends, user)[0], _liked(data, user, least), column_sizes(data.matrix)
+    friends, own, audience = row(data.friends, user)[0], row(likes, user)[0], column_sizes(data.matrix)
     suggestions = []
     for other, score in zip(top.positions[0].tolist(), top.scores[0].tolist(), strict=True):
         if other != NOTHING:
-            both = np.intersect1d(own, _liked(data, other, least))
+            both = np.intersect1d(own, row(likes, other)[0])
             common = np.intersect1d(friends, row(data.friends, other)[0]).tolist()
             shares = {name: float(values[0, other]) for name, values in parts.items()}
             suggestions.append(

@@ -65,5 +65,6 @@ def grid(panels: Sequence[Panel]) -> go.Figure:
             entry = (legend, trace["name"])
             shown = {"legend": legend, "legendgroup": " ".join(entry), "showlegend": entry not in named}
             traces.append({"type": "scatter", "xaxis": f"x{n}", "yaxis": f"y{n}"} | shown | trace)
-            named.add(entry)
+            if trace.get("showlegend", True):
+                named.add(entry)
     return go.Figure({"data": traces, "layout": layout}, _validate=False)

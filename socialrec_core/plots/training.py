@@ -133,7 +133,7 @@ def metric_panel(
             above = start[0] > bounds[1]
             place = {"x": 0.3, "y": bounds[above], "xanchor": "left", "yanchor": "top" if above else "bottom"}
             text = f"{'↑' if above else '↓'} starts at {start[0]:.3g}"
-            panel.notes.append(place | {"text": text, "font": {"size": 12, "color": BLUE}})
+            panel.notes.append(place | {"text": text, "font": {"size": 12}})
     return panel
 
 
@@ -185,8 +185,10 @@ def length_panel(
     panel.xaxis = {"tickvals": list(ks)}
     for line, dash in _dashes(baselines, names[0]):
         values = [baselines[line][name] for name in names]
-        panel.traces.append(_line(line, ks, values, GREY, 2, dash=dash))
-    for index, curve in enumerate(runs):
+        panel.traces.append(_line(line, ks, values, GREY, 2, dash=dash) | {"showlegend": False})
+        place = {"x": 1, "y": values[-1] if dash == "dash" else values[len(ks) // 2], "yanchor": "top"}
+        panel.notes.append(place | {"text": line, "xanchor": "right", "font": {"size": 12}})
+    for index, curve in reversed(list(enumerate(runs))):
         if names[0] in curve.latest:
             values = [curve.latest[name] for name in names]
             panel.traces.append(_line(curve.label, ks, values, colour(index), 3) | {"legendrank": index})

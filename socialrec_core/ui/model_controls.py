@@ -6,7 +6,7 @@ import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.method import method, methods
-from socialrec_core.models.params import PRESETS, Spec
+from socialrec_core.models.params import PRESETS, Params, Spec
 from socialrec_core.ui import controls, state
 
 _AIMS = {"ratings": "ratings", "ranking": "ranking", "top-n": "top-N"}
@@ -79,12 +79,16 @@ def parameter_panel(settings: state.Settings, data: Dataset) -> None:
     )
 
 
+def leading_slider(params: Params, data: Dataset) -> Spec | None:
+    """The first main slider that does something on this data."""
+    sliders = (spec for spec in params.specs().values() if spec.main and spec.kind in ("number", "integer"))
+    return next((spec for spec in sliders if not controls.idle_reason(spec, data, params)), None)
+
+
 def what_to_try(settings: state.Settings, data: Dataset) -> str:
     """One sentence for a newcomer."""
-    params = settings.params
-    specs = [spec for spec in params.specs().values() if not controls.idle_reason(spec, data, params)]
-    slider = next((spec for spec in specs if spec.main and spec.kind in ("number", "integer")), None)
-    repaired = any(spec.is_repair for spec in specs)
+    slider = leading_slider(settings.params, data)
+    repaired = any(spec.is_repair for spec in settings.params.specs().values())
     if repaired and settings.preset == "paper":
         return "This is the published form: turn on the **repairs** one at a time and watch the curve."
     if slider is None:

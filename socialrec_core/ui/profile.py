@@ -1,6 +1,7 @@
 """Finding a user, and what is known of them."""
 
 from functools import partial
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from socialrec_core.data.sparse import row_sizes
 from socialrec_core.errors import ParameterError
 from socialrec_core.evaluation.reasons import row
 from socialrec_core.graphs.networks import network
+from socialrec_core.plots.network_scene import community_name
 from socialrec_core.ui import controls, url
 from socialrec_core.ui.text import plain
 
@@ -71,13 +73,22 @@ def pick_user(data: Dataset) -> int:
     return int(data.users.positions(chosen)[0])
 
 
+def _table(table: pd.DataFrame) -> None:
+    """Names and one number, in a narrow column."""
+    widths = {
+        name: st.column_config.Column(width=width) for name, width in zip(table, (170, 65), strict=True)
+    }
+    height: int | Literal["auto"] = _TABLE_HEIGHT if len(table) > 6 else "auto"
+    st.dataframe(table, hide_index=True, height=height, column_config=widths)
+
+
 def show_history(data: Dataset, user: int) -> None:
     items, values = row(data.matrix, user)
     value, help = ("Rating", "Their ratings") if data.has("ratings") else ("Count", "Their visits or plays")
     st.markdown(f"**History** · {counted(len(items), 'item')}", help=f"{help}, the highest first.")
     if len(items):
         table = pd.DataFrame({"Item": data.items.names[items], value: values})
-        st.dataframe(table, hide_index=True, height=_TABLE_HEIGHT if len(table) > 6 else "auto")
+        _table(table)
     else:
         st.caption("Known only from links, so a model has their friends to go on, or nothing.")
 
@@ -93,13 +104,14 @@ def show_circle(data: Dataset, user: int) -> None:
     else:
         core = plain(data.users.names[net.leaders[community]])
         st.markdown(
-            f"**Community {community + 1}** · {net.sizes[community]:,} users around {core}", help=help
+            f"**{community_name(community)}** · {net.sizes[community]:,} users, core: {core}", help=help
         )
     if not data.has("links"):
         return
-    st.markdown(f"**Friends** · {len(friends):,}", help="Linked to this user in either direction.")
+    help = "Linked to this user in either direction. Shared is the number of items in both histories."
+    st.markdown(f"**Friends** · {len(friends):,}", help=help)
     if len(friends):
         common = data.matrix[friends][:, row(data.matrix, user)[0]]
-        table = pd.DataFrame({"Friend": data.users.names[friends], "Shared items": row_sizes(common)})
-        table = table.sort_values("Shared items", ascending=False, kind="stable")
-        st.dataframe(table, hide_index=True, height=_TABLE_HEIGHT if len(table) > 6 else "auto")
+        table = pd.DataFrame({"Friend": data.users.names[friends], "Shared": row_sizes(common)})
+        table = table.sort_values("Shared", ascending=False, kind="stable")
+        _table(table)

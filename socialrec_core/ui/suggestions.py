@@ -1,4 +1,4 @@
-"""Lists of suggestions with their reasons, each drawn as one block of HTML in which users' text is escaped."""
+"""Lists of suggestions with their reasons, each one block of HTML in which users' text is escaped."""
 
 from collections.abc import Collection, Sequence
 from html import escape
@@ -13,7 +13,7 @@ from socialrec_core.plots.style import BLUE, GREY, faded
 _NAMES_SHOWN = 3
 
 _CSS = f"""<style>
-.suggestions {{ list-style: none; margin: 0; padding: 0; overflow-wrap: anywhere; }}
+.suggestions {{ list-style: none; margin: 0 !important; padding: 0 !important; overflow-wrap: anywhere; }}
 .suggestions li {{ margin: 0; padding: 0.45rem 0 0.5rem; border-top: 1px solid {faded(GREY, 0.35)}; }}
 .suggestions .head {{ display: flex; gap: 0.5rem; align-items: baseline; }}
 .suggestions .score {{ margin-left: auto; white-space: nowrap; font-variant-numeric: tabular-nums; }}
@@ -33,7 +33,7 @@ def _number(value: float) -> str:
 
 def _names(names: pd.Index | Sequence[str], positions: Sequence[int]) -> str:
     more = len(positions) - _NAMES_SHOWN
-    shown = ", ".join(escape(names[position]) for position in positions[:_NAMES_SHOWN])
+    shown = " · ".join(escape(names[position]) for position in positions[:_NAMES_SHOWN])
     return shown + (f" and {more:,} more" if more > 0 else "")
 
 
@@ -42,7 +42,7 @@ def _sum(parts: dict[str, float]) -> str:
     terms = (
         f"{'−' if value < 0 else '+'} {_number(abs(value))} <span>{escape(name)}</span>"
         for name, value in parts.items()
-        if value
+        if abs(value) > 1e-3 * max(map(abs, parts.values()))
     )
     return " ".join(terms).removeprefix("+ ")
 
@@ -70,7 +70,7 @@ def show_items(data: Dataset, suggestions: Sequence[ItemSuggestion], in_both: Co
         reasons = {
             "Score:": _sum(each.parts),
             "Friends who liked it:": _names(data.users.names, each.friends),
-            "Near their own:": _names(names, each.near),
+            "Nearest of their own:": _names(names, each.near[:2]),
             "Shared tags:": _names(data.tag_names, each.tags),
         }
         entries.append(_entry(rank, names[each.item], score, each.item in in_both, reasons))

@@ -20,7 +20,7 @@ def _values() -> dict[str, Any]:
 
 def ignored(problem: object) -> None:
     """Tell the user that part of the URL is nonsense."""
-    message = f"Part of the link was ignored, and the default is used. {problem}"
+    message = f"Ignored in the link: {problem}"
     st.toast(plain(message[:_LONGEST_MESSAGE]), icon=":material/link_off:", duration="long")
 
 
