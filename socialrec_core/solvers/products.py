@@ -29,22 +29,33 @@ def _pair_dots(
     right: np.ndarray,
     rows: np.ndarray,
     columns: np.ndarray,
+    offsets: np.ndarray,
     out: np.ndarray,
 ) -> None:
     for pair in range(start, stop):
+        result = left.dtype.type(0)
         if rows[pair] >= 0 and columns[pair] >= 0:
-            row, column, result = np.uint32(rows[pair]), np.uint32(columns[pair]), left.dtype.type(0)
+            row, column = np.uint32(rows[pair]), np.uint32(columns[pair])
             for factor in range(left.shape[1]):
                 result += left[row, factor] * right[column, factor]
-            out[pair] = result
+            if len(offsets):
+                result += offsets[column]
+        out[pair] = result
 
 
-def pair_dots(left: np.ndarray, right: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """``left[row] · right[column]`` for each pair; zero where a position is negative."""
-    out = np.zeros(len(rows))
+def pair_dots(
+    left: np.ndarray,
+    right: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    offsets: np.ndarray | None = None,
+) -> np.ndarray:
+    """``left[row] · right[column] + offsets[column]`` for each pair; zero where a position is negative."""
+    out = np.empty(len(rows))
     factors = np.ascontiguousarray(left), np.ascontiguousarray(right, left.dtype)
     cells = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(columns, np.int32)
-    over_rows(_pair_dots, len(out), *factors, *cells, out, cost=1 + left.shape[1] / 8)
+    shifts = np.ascontiguousarray(() if offsets is None else offsets, left.dtype)
+    over_rows(_pair_dots, len(out), *factors, *cells, shifts, out, cost=1 + left.shape[1] / 8)
     return out
 
 

@@ -1,0 +1,64 @@
+"""PMF: matrix factorisation through a logistic link."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.models.factorisation import FactorParams, descend, factor_steps, ridge_of
+from socialrec_core.models.method import Method, Step
+from socialrec_core.models.params import changed
+from socialrec_core.models.rating import Ratings, ratings_of, usual_start
+from socialrec_core.solvers.losses import Fit, Logistic, squared
+from socialrec_core.solvers.objective import Objective
+from socialrec_core.solvers.shrinkage import random_start
+
+
+@dataclass(frozen=True)
+class PMFParams(FactorParams):
+    factors: int = changed(FactorParams, "factors", paper=5)
+    ridge: float = changed(FactorParams, "ridge", paper=0.3, symbol="λ")
+    learning_rate: float = changed(FactorParams, "learning_rate", default=0.01, symbol="η")
+
+
+def _link(data: Dataset, ratings: Ratings, params: PMFParams) -> Logistic:
+    """g stretched over the rating scale.
+
+    With biases it is centred on the mean, with a slope of one there and twice the span. Held to the
+    scale itself, it flattens on the side where most ratings lie and loses to the biases alone.
+    """
+    low, high = ((end - ratings.mean) / ratings.unit for end in data.scale)
+    if not params.biases:
+        return Logistic(low, high - low)
+    span = 2 * max(high - low, 1)
+    return Logistic(-span / 2, span, steepness=4 / span)
+
+
+def steps(data: Dataset, params: PMFParams, rng: np.random.Generator) -> Iterator[Step]:
+    ratings = ratings_of(data, params)
+    link = _link(data, ratings, params)
+    error = Fit(ratings.cells, link.before(squared(ratings.cells.data)), params.biases)
+    objective: Objective = {"rating error": error, "ridge": ridge_of(data, params)}
+    if params.biases:
+        start = usual_start(data, params, rng)
+    else:
+        start = random_start(data.matrix.shape, params.factors, rng, None)
+    iterates = descend(data, params, objective, start)
+    return factor_steps(iterates, params, lambda point: ratings.model(data, point, link=link))
+
+
+METHOD = Method(
+    name="pmf",
+    title="PMF",
+    task="ratings",
+    summary="Matrix factorisation whose scores pass through an S-shaped curve, which damps extreme predictions.",
+    objective=lambda params: (
+        rf"\tfrac12\sum_{{u,i}}\big(r_{{ui}} - g({'b_u + b_i + ' * params.biases}U_u\cdot V_i)\big)^2"
+        r" + \tfrac\lambda2(\|U\|^2+\|V\|^2)"
+    ),
+    source="Salakhutdinov and Mnih 2007",
+    provenance="reconstructed",
+    params=PMFParams,
+    steps=steps,
+)

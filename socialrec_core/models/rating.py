@@ -1,0 +1,109 @@
+"""What the rating models share: squared error in the data's own unit, by ALS or by a gradient method."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from socialrec_core.compute.reuse import reused
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.sparse import with_values
+from socialrec_core.models.factorisation import FactorParams, descend, factor_steps, ridge_of
+from socialrec_core.models.factors import FactorModel
+from socialrec_core.models.method import Step
+from socialrec_core.models.params import changed, number
+from socialrec_core.solvers.als import Targets, als
+from socialrec_core.solvers.biases import biases_of
+from socialrec_core.solvers.losses import Fit, squared
+from socialrec_core.solvers.objective import Blocks, Iterate, Objective, measure
+from socialrec_core.solvers.penalties import Pull
+from socialrec_core.solvers.shrinkage import random_start
+
+
+@dataclass(frozen=True)
+class RatingParams(FactorParams):
+    solver: str = changed(FactorParams, "solver", default="als", options=("als", "lbfgs", "descent"))
+
+
+def social_weight(
+    default: float, paper: float, help: str, symbol: str = "λ", title: str = "social weight"
+) -> Any:
+    """The declaration of a weight on a penalty that the links define."""
+    return number(
+        default, title, help, 0, 1000, paper=paper, symbol=symbol, log=True, main=True, needs="links"
+    )
+
+
+def rating_formula(params: FactorParams, penalty: str = "", prediction: str = "") -> str:
+    prediction = prediction or r"U_u\cdot V_i"
+    prediction = rf"\mu - b_u - b_i - {prediction}" if params.biases else prediction
+    return rf"\tfrac12\sum_{{u,i}}(r_{{ui}} - {prediction})^2 + \tfrac\beta2(\|U\|^2+\|V\|^2){penalty}"
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """Training ratings as ``mean + unit · cells``."""
+
+    cells: csr_array
+    targets: Targets
+    mean: float
+    unit: float
+
+    def model(self, data: Dataset, point: Blocks, **more: Any) -> FactorModel:
+        factors = point["users"], point["items"]
+        return FactorModel(data, *factors, mean=self.mean, unit=self.unit, predicts_ratings=True, **more)
+
+
+@reused
+def _ratings(data: Dataset, centred: bool, scaled: bool) -> Ratings:
+    mean, unit = biases_of(data).mean if centred else 0, biases_of(data).unit if scaled else 1
+    cells = with_values(data.grades, (data.grades.data - mean) / unit)
+    return Ratings(cells, Targets.of(cells), mean, unit)
+
+
+def ratings_of(data: Dataset, params: FactorParams) -> Ratings:
+    return _ratings(data, params.biases, params.scaled_ridge)
+
+
+def usual_start(data: Dataset, params: FactorParams, rng: np.random.Generator) -> Blocks:
+    """Small factors beside the fitted biases or, with no biases to carry the mean, factors uniform on [0, 1]."""
+    if params.biases:
+        biases = biases_of(data)
+        ratio = biases.unit / ratings_of(data, params).unit
+        in_unit = replace(biases, users=ratio * biases.users, items=ratio * biases.items)
+        return random_start(data.matrix.shape, params.factors, rng, in_unit)
+    start = random_start(data.matrix.shape, params.factors, rng, None)
+    for block in start.values():
+        block[:, :-1] = rng.random(block[:, :-1].shape)
+    return start
+
+
+def _measured(points: Iterator[Blocks], objective: Objective) -> Iterator[Iterate]:
+    best = measure(objective, next(points))
+    while True:
+        yield best
+        trial = measure(objective, next(points))
+        # At the optimum, float32 rounding can undo more than a sweep gains.
+        best = best if best.loss < trial.loss < best.loss * (1 + 1e-4) else trial
+
+
+def factorise(
+    data: Dataset,
+    params: RatingParams,
+    start: Blocks,
+    pulls: Mapping[str, Pull] | None = None,
+    communities: csr_array | None = None,
+) -> Iterator[Step]:
+    """Minimise squared error + ridge + `pulls` from `start`."""
+    ratings, ridge, pulls = ratings_of(data, params), ridge_of(data, params), pulls or {}
+    error = Fit(ratings.cells, squared(ratings.cells.data), params.biases)
+    objective: Objective = {"rating error": error, "ridge": ridge, **pulls}
+    if params.solver == "als":
+        iterates = _measured(
+            als(ratings.targets, start, ridge, list(pulls.values()), params.biases), objective
+        )
+    else:
+        iterates = descend(data, params, objective, start)
+    return factor_steps(iterates, params, lambda point: ratings.model(data, point, communities=communities))

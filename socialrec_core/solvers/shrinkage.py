@@ -1,0 +1,120 @@
+"""How hard to shrink the factors, worked out from the training data so that one default suits any dataset.
+
+A row's ridge grows with its number of ratings. Its level is a share of the *noise edge*: the ridge at
+which factors fitted to pure noise just vanish. The share is chosen on ratings held out of the training data.
+"""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from socialrec_core.compute.reuse import reused
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.sparse import column_sizes, entry_rows, row_sizes, select_entries, with_values
+from socialrec_core.solvers.als import Targets, als
+from socialrec_core.solvers.biases import Biases, biases_of
+from socialrec_core.solvers.losses import Fit, squared
+from socialrec_core.solvers.objective import Blocks
+from socialrec_core.solvers.penalties import Ridge
+from socialrec_core.solvers.products import inner
+
+_SHARES = (0.82, 0.72, 0.62, 0.53, 0.45, 0.37, 0.3, 0.23)
+_TRIAL_FACTORS = 7
+_TRIAL_SWEEPS = 3
+_TRIAL_FOLDS = 8
+# Small data is tried on several folds, until this many ratings have been held out.
+_ENOUGH_HELD = 2000
+# The least fall in squared error that justifies a looser ridge: the short trials flatter loose ones.
+_WORTHWHILE = 0.002
+_POWER_STEPS = 30
+# A row's ridge is in proportion to its number of ratings plus this.
+_BASE_RATINGS = 50
+START_SPREAD = 0.1
+
+
+def random_start(
+    shape: tuple[int, int], factors: int, rng: np.random.Generator, biases: Biases | None
+) -> Blocks:
+    """Small random factors beside the given biases, or beside zeros."""
+    start = {
+        side: START_SPREAD * rng.standard_normal((rows, factors + 1), np.float32)
+        for side, rows in zip(("users", "items"), shape, strict=True)
+    }
+    start["users"][:, -1], start["items"][:, -1] = (biases.users, biases.items) if biases else (0, 0)
+    return start
+
+
+def ridge_for(user_weights: np.ndarray, item_weights: np.ndarray, factors: int, biases: Biases) -> Ridge:
+    """Each row's weight on its factors, and the biases' own ridge on the last column."""
+
+    def block(weights: np.ndarray, on_bias: float) -> np.ndarray:
+        result = np.empty((len(weights), factors + 1), np.float32)
+        result[:], result[:, -1] = weights[:, None], on_bias
+        return result
+
+    return Ridge(
+        {"users": block(user_weights, biases.user_ridge), "items": block(item_weights, biases.item_ridge)}
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Shrinkage:
+    """The ridge on each user's and each item's factors, in the biases' unit."""
+
+    users: np.ndarray
+    items: np.ndarray
+
+
+def _profile(counts: np.ndarray) -> np.ndarray:
+    """One for a row of average size."""
+    return (_BASE_RATINGS + counts) / (_BASE_RATINGS + counts[counts > 0].mean())
+
+
+def _noise_edge(ratings: csr_array, biases: Biases, rng: np.random.Generator) -> Shrinkage:
+    """Random signs turn the residuals into noise of the same sizes, whose top singular value is the edge."""
+    rows, columns = entry_rows(ratings), ratings.indices
+    users, items = _profile(row_sizes(ratings)), _profile(column_sizes(ratings))
+    residuals = ratings.data - biases.users[rows] - biases.items[columns]
+    signs = 2 * rng.integers(2, size=ratings.nnz, dtype=np.int8) - 1
+    noise = with_values(ratings, signs * residuals / np.sqrt(users[rows] * items[columns]))
+    backward, vector = noise.T, rng.standard_normal(len(items))
+    for _ in range(_POWER_STEPS):
+        vector = backward @ (noise @ vector)
+        length = max(inner(vector, vector) ** 0.5, 1e-2)
+        vector /= length
+    return Shrinkage(length**0.5 * users, length**0.5 * items)
+
+
+def _best_share(ratings: csr_array, biases: Biases, edge: Shrinkage, rng: np.random.Generator) -> float:
+    """Loosen the ridge, each fit starting from the last, while the held-out error clearly falls."""
+    if ratings.nnz < 4 * _TRIAL_FOLDS:
+        return _SHARES[len(_SHARES) // 2]
+    fold_of = rng.permutation(ratings.nnz) % _TRIAL_FOLDS
+    folds = range(min(_TRIAL_FOLDS, -(-_ENOUGH_HELD * _TRIAL_FOLDS // ratings.nnz)))
+    targets = [Targets.of(select_entries(ratings, fold_of != fold)) for fold in folds]
+    held = [select_entries(ratings, fold_of == fold) for fold in folds]
+    errors = [Fit(cells, squared(cells.data), biased=True) for cells in held]
+    points = [random_start(ratings.shape, _TRIAL_FACTORS, rng, None) for _ in folds]
+    best, lowest = _SHARES[0], np.inf
+    for share in _SHARES:
+        # The trials see fewer ratings, and noise grows with the root of their number.
+        level = share * np.sqrt(1 - 1 / _TRIAL_FOLDS)
+        ridge = ridge_for(level * edge.users, level * edge.items, _TRIAL_FACTORS, biases)
+        sweeps = _TRIAL_SWEEPS * (2 if share == _SHARES[0] else 1)
+        points = [next(islice(als(*each, ridge), sweeps, None)) for each in zip(targets, points, strict=True)]
+        error = sum(fit(point, None) for fit, point in zip(errors, points, strict=True))
+        if error > (1 - _WORTHWHILE) * lowest:
+            break
+        best, lowest = share, error
+    return best
+
+
+@reused
+def shrinkage_of(data: Dataset) -> Shrinkage:
+    biases, rng = biases_of(data), np.random.default_rng(0)
+    ratings = with_values(data.grades, (data.grades.data - biases.mean) / biases.unit)
+    edge = _noise_edge(ratings, biases, rng)
+    share = _best_share(ratings, biases, edge, rng)
+    return Shrinkage(share * edge.users, share * edge.items)
