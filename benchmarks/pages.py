@@ -52,7 +52,7 @@ def drag(page: Page, label: str, direction: int) -> tuple[float, float]:
     settle(page)
     slider = page.get_by_role("slider", name=label).first
     slider.scroll_into_view_if_needed()
-    box, before = slider.bounding_box(), slider.get_attribute("aria-valuetext")
+    box, before = slider.locator("../..").bounding_box(), slider.get_attribute("aria-valuetext")
     assert box is not None
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     page.mouse.move(x, y)

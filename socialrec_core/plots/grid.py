@@ -13,7 +13,7 @@ Plain = dict[str, Any]
 
 _ROW_HEIGHT = 280
 # Shares of the figure's width, and of one row's height.
-_COLUMN_GAP, _ROW_GAP = 0.085, 0.46
+_COLUMN_GAP, _LEGEND_WIDTH, _ROW_GAP = 0.085, 0.1, 0.46
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Panel:
     notes: list[Plain] = field(default_factory=list)
     """Annotations. `x` is a share of the panel's width, and `y` a value."""
     own_legend: bool = False
-    """Its traces are named inside it, not in the legend that all panels share."""
+    """Its traces are named beside it, not in the legend that all panels share."""
 
 
 def _span(index: int, count: int, gap: float) -> list[float]:
@@ -48,6 +48,7 @@ def grid(panels: Sequence[Panel]) -> go.Figure:
     for index, panel in enumerate(panels):
         n = str(index + 1) if index else ""
         across = _span(index % columns, columns, _COLUMN_GAP)
+        across[1] -= _LEGEND_WIDTH * panel.own_legend
         down = _span(rows - 1 - index // columns, rows, _ROW_GAP / rows)
         axes = base_layout(panel.x, panel.y)
         placed = {"automargin": False}
@@ -59,7 +60,7 @@ def grid(panels: Sequence[Panel]) -> go.Figure:
         layout["annotations"] += [note | each for each in (heading | {"font": {"size": 15}}, *panel.notes)]
         legend = f"legend{index + 2}" if panel.own_legend else "legend"
         if panel.own_legend:
-            corner = {"x": across[1], "y": down[1], "xanchor": "right", "yanchor": "top"}
+            corner = {"x": across[1], "y": down[1], "xanchor": "left", "yanchor": "top"}
             layout[legend] = corner | {"font": {"size": 12}, "bgcolor": "rgba(0,0,0,0)", "tracegroupgap": 0}
         for trace in panel.traces:
             entry = (legend, trace["name"])

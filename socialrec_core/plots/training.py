@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 
 from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, Scores, metric
 from socialrec_core.evaluation.runs import Point
@@ -51,7 +52,7 @@ def _line(name: str, x: Sequence[float], y: Sequence[float], shade: str, width: 
         "name": name,
         "x": x,
         "y": y,
-        "mode": "lines+markers" if len(x) <= 31 and width > 2 else "lines",
+        "mode": "lines+markers" if len(x) <= (31 if width > 2 else 1) else "lines",
         "line": {"color": shade, "width": width, **line},
         "marker": {"size": 6},
     }
@@ -68,7 +69,7 @@ def _over_time(name: str, series: Series, shade: str, width: float = 3, **line: 
 def _time_axis(curves: Iterable[Curve]) -> Plain:
     last = max((curve.points[-1].iteration for curve in curves), default=0)
     end = next((end for end in _ENDS if end >= last), last)
-    ticks = [tick for tick in _TICKS if tick <= end and (tick == 0 or tick * 60 >= end)]
+    ticks = [tick for tick in _TICKS if tick < end / 1.6 and (tick == 0 or tick * 60 >= end)] + [end]
     width = math.sqrt(end)
     return {
         "range": [-0.03 * width, 1.03 * width],
@@ -150,7 +151,7 @@ def loss_panel(run: Curve, axis: Plain) -> Panel:
         panel.traces.append(_over_time("total", total, BLUE))
     for index, (name, series) in enumerate(terms.items()):
         shade, width = (BLUE, 3) if len(terms) == 1 else (PALETTE[-1 - index % (len(PALETTE) - 1)], 2)
-        panel.traces.append(_over_time(name, series, shade, width))
+        panel.traces.append(_over_time("<br>".join(wrap(name, 12)), series, shade, width))
     if logarithmic:
         low, high = min(values[-1] or max(values) for _, values in terms.values()), max(total[1])
         if high > 10 * low:
@@ -166,10 +167,9 @@ def fit_panel(run: Curve, axis: Plain) -> Panel:
     title, subtitle = "<b>Training against validation</b> · lower is better", "A growing gap is overfitting"
     panel = Panel(title, subtitle, "Iteration", "Rating error", xaxis=axis, own_legend=True)
     for name, shade in (("rmse", BLUE), ("mae", PALETTE[6])):
-        for part, word, dash in (("held", "validation", "solid"), ("training", "training", "dot")):
-            label = f"{metric(name).label}, {word}"
-            trace = _over_time(label, run.series(name, part), shade, 2, dash=dash)
-            panel.traces.append(trace | ({"mode": "markers"} if len(run.points) == 1 else {}))
+        for part, word, dash in (("held", "val.", "solid"), ("training", "train", "dot")):
+            label = f"{metric(name).label} {word}"
+            panel.traces.append(_over_time(label, run.series(name, part), shade, 2, dash=dash))
     return panel
 
 

@@ -28,7 +28,6 @@ _CSS = """<style>
 }
 .st-key-status { min-height: 1.7rem; }
 .st-key-curves [data-stale="true"] { opacity: 1 !important; }
-.st-key-curves .annotation-text { fill: currentColor !important; }
 </style>"""
 
 

@@ -1,5 +1,6 @@
 """The controls for the current model, all made from its declaration."""
 
+from collections import Counter
 from functools import partial
 
 import streamlit as st
@@ -46,13 +47,21 @@ def _control(spec: Spec, settings: state.Settings, data: Dataset) -> None:
     controls.spec_widget(spec, f"{settings.model}:{spec.name}", getattr(params, spec.name), change, idle)
 
 
+def _in_view(params: Params) -> list[Spec]:
+    """The main parameters that the switches leave in play; those that few other models have come first."""
+    sharing = Counter(name for other in methods().values() for name in other.params.specs())
+    main = [spec for spec in params.specs().values() if spec.main and not spec.is_repair]
+    in_play = [spec for spec in main if not controls.idle_reason(spec, None, params)]
+    return sorted(in_play, key=lambda spec: sharing[spec.name])
+
+
 def parameter_panel(settings: state.Settings, data: Dataset) -> None:
     """The main sliders, the repairs, and the rest folded away."""
     specs = settings.params.specs().values()
     repairs = [spec for spec in specs if spec.is_repair]
-    for spec in specs:
-        if spec.main and not spec.is_repair:
-            _control(spec, settings, data)
+    main = _in_view(settings.params)
+    for spec in main:
+        _control(spec, settings, data)
     if not specs:
         st.caption(f"{settings.method.title} has nothing to tune.")
     if repairs:
@@ -63,7 +72,7 @@ def parameter_panel(settings: state.Settings, data: Dataset) -> None:
         _control(spec, settings, data)
     with st.expander("More settings"):
         for spec in specs:
-            if not spec.main and not spec.is_repair:
+            if spec not in main and not spec.is_repair:
                 _control(spec, settings, data)
         for spec in (state.TRAIN_SHARE, state.SEED):
             change = partial(state.set_shared, spec.name)
@@ -81,7 +90,7 @@ def parameter_panel(settings: state.Settings, data: Dataset) -> None:
 
 def leading_slider(params: Params, data: Dataset) -> Spec | None:
     """The first main slider that does something on this data."""
-    sliders = (spec for spec in params.specs().values() if spec.main and spec.kind in ("number", "integer"))
+    sliders = (spec for spec in _in_view(params) if spec.kind in ("number", "integer"))
     return next((spec for spec in sliders if not controls.idle_reason(spec, data, params)), None)
 
 

@@ -27,7 +27,7 @@ _CSS = """<style>
 [data-testid="stSidebarHeader"]::before { content: "socialrec"; font-size: 1.3rem; font-weight: 700; }
 [data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"] { gap: 0.5rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.85; }
-.js-plotly-plot :is([class$="tick"], [class^="g-x"], [class^="g-y"]) text { fill: currentColor !important; }
+.js-plotly-plot text { fill-opacity: 1 !important; }
 </style>"""
 
 
