@@ -3,31 +3,17 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
 
-from socialrec_core.compute.reuse import reused
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import row_sizes, scale_rows
+from socialrec_core.data.sparse import row_sizes
+from socialrec_core.models.friend_paths import self_and_friends, shared_friends
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params
 from socialrec_core.models.popular import PopularModel
-from socialrec_core.solvers.paths import Paths
 
 # Small enough that popularity only breaks ties.
 _TIE_BREAK = 1e-9
-
-
-@reused
-def shared_friends(data: Dataset) -> Paths:
-    """users × users: each shared friend counts 1 / log(their number of friends)."""
-    rarity = 1 / np.log(np.maximum(row_sizes(data.friends), 2))
-    return Paths(data.friends, scale_rows(data.friends, rarity))
-
-
-@reused
-def self_and_friends(data: Dataset) -> csr_array:
-    return data.friends + eye_array(len(data.users), format="csr")
 
 
 class AdamicAdarModel(PopularModel):

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.compute.top import NOTHING, Top, insert
-from socialrec_core.data.sparse import row_sizes
+from socialrec_core.data.sparse import from_entries
 
 Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -100,6 +101,27 @@ def _top(
             sums[ends[slot]], reached[ends[slot]] = 0, False
 
 
+class Grid(NamedTuple):
+    """Pairs of positions packed by row, so that those of one row share the walk along its paths."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    """len(rows) × n, padded with `NOTHING`."""
+    cells: tuple[np.ndarray, np.ndarray]
+    """Where each pair went."""
+
+    @classmethod
+    def of(cls, rows: np.ndarray, columns: np.ndarray) -> "Grid":
+        order = np.argsort(rows, kind="stable")
+        ordered, back = rows[order], np.argsort(order)
+        width = 1 + len(rows) // max(len(np.unique(rows)), 1)
+        slots = (np.arange(len(rows)) - np.searchsorted(ordered, ordered)) % width
+        cells = (np.cumsum(slots == 0) - 1)[back], slots[back]
+        packed = np.full((np.count_nonzero(slots == 0), width), NOTHING, np.int32)
+        packed[cells] = columns
+        return cls(ordered[slots == 0], packed, cells)
+
+
 @dataclass(frozen=True, eq=False)
 class Paths:
     """The matrix ``first @ second``. A negative row position stands for an empty row."""
@@ -113,7 +135,7 @@ class Paths:
         return cls(hstack(firsts, format="csr"), vstack(seconds, format="csr"))
 
     def _run(self, function: Callable[..., None], rows: np.ndarray, *args: object) -> None:
-        steps = self.first.nnz / self.first.shape[0] * row_sizes(self.second).mean()
+        steps = self.first.nnz / self.first.shape[0] * self.second.nnz / max(self.second.shape[0], 1)
         both = arrays(self.first), arrays(self.second)
         over_rows(function, len(rows), np.asarray(rows, np.int32), *both, *args, cost=100 + steps)
 
@@ -134,3 +156,15 @@ class Paths:
         top = Top.empty(len(rows), n)
         self._run(_top, rows, arrays(barred), prior, np.argsort(-prior, kind="stable"), *top)
         return top
+
+    def strongest(self, n: int) -> csr_array:
+        """Each row's `n` largest positive cells."""
+        shape = self.first.shape[0], self.second.shape[1]
+        top = self.top(np.arange(shape[0]), n, csr_array(shape), np.zeros(shape[1]))
+        kept = top.scores > 0
+        return from_entries(np.nonzero(kept)[0], top.positions[kept], top.scores[kept], shape)
+
+    def pairs(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The cell of each pair of positions."""
+        grid = Grid.of(rows, columns)
+        return self.at(grid.rows, grid.columns)[grid.cells]

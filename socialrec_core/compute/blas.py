@@ -1,0 +1,42 @@
+"""NumPy's matrix products on one thread, because BLAS rounds differently at each thread count."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import TypeVar
+
+import numpy  # noqa: F401  Its BLAS must be loaded before the controller looks for it.
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+
+_controller = cache(ThreadpoolController)
+_lock, _limit, _holders = threading.Lock(), ExitStack(), 0
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """The setting belongs to the whole process, so the first thread in sets it and the last out restores it."""
+    global _holders
+    with _lock:
+        if not _holders:
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if not _holders:
+                _limit.close()
+
+
+def serially(values: Iterator[T]) -> Iterator[T]:
+    """`values`, each computed under `serial_blas`. Nothing is held while the caller has the loop."""
+    while True:
+        with serial_blas():
+            value = next(values, None)
+        if value is None:
+            return
+        yield value

@@ -1,0 +1,209 @@
+"""Non-negative factorisation of sparse matrices, by multiplicative updates or projected gradient descent.
+
+Each term splits its gradient into non-negative parts, and both solvers work from that split. Only stored
+cells are visited: the sum over all the others follows from column sums or small Gram matrices.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from socialrec_core.data.sparse import entry_rows, transpose, with_values
+from socialrec_core.solvers.objective import Blocks, Iterate, measure
+from socialrec_core.solvers.products import inner, pair_dots
+
+FLOOR = 1e-12
+"""No factor falls below this: zero would have no logarithm, and could never grow again."""
+
+
+class Slope(NamedTuple):
+    """A gradient as ``push + steep_push − pull``. A steep push is from a term of twice the loss's degree."""
+
+    pull: np.ndarray | float = 0.0
+    push: np.ndarray | float = 0.0
+    steep_push: np.ndarray | float = 0.0
+
+
+class SplitTerm(ABC):
+    """A term of an objective, which reads the factor matrices named in `blocks`."""
+
+    blocks: tuple[str, ...]
+
+    @abstractmethod
+    def value(self, point: Blocks) -> float: ...
+
+    @abstractmethod
+    def slope(self, point: Blocks, name: str) -> Slope: ...
+
+    def curvature(self) -> float:
+        """Roughly the largest second derivative near a fit under squared error: the scale of a safe step."""
+        return 0.0
+
+    def __call__(self, point: Blocks, gradient: Blocks | None) -> float:
+        if gradient is not None:
+            for name in self.blocks:
+                pull, push, steep_push = self.slope(point, name)
+                gradient[name] += push + steep_push - pull
+        return self.value(point)
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A matrix to approximate by ``diag(row_scale) · left · rightᵀ · diag(column_scale)``."""
+
+    matrix: csr_array
+    poisson: bool
+    row_scale: np.ndarray
+    column_scale: np.ndarray
+
+    @classmethod
+    def of(cls, matrix: csr_array, poisson: bool, by_degree: bool) -> "Target":
+        """With `by_degree` the scales explain how busy each row and column is, and the factors only the rest."""
+        if not by_degree:
+            return cls(matrix, poisson, np.ones(matrix.shape[0]), np.ones(matrix.shape[1]))
+        # The small addition leaves an empty row or column a chance.
+        rows, columns = (matrix.sum(axis=axis) + 0.2 for axis in (1, 0))
+        return cls(matrix, poisson, rows / np.sqrt(rows.sum()), columns / np.sqrt(columns.sum()))
+
+    @cached_property
+    def transposed(self) -> "Target":
+        return Target(transpose(self.matrix), self.poisson, self.column_scale, self.row_scale)
+
+    @cached_property
+    def level(self) -> float:
+        """The one value of ``left · rightᵀ`` that gives the right total."""
+        return float(self.matrix.sum() / (self.row_scale.sum() * self.column_scale.sum()))
+
+    @cached_property
+    def norm(self) -> float:
+        """The largest singular value, roughly, by power iteration."""
+        vector = np.ones(self.matrix.shape[1])
+        for _ in range(10):
+            vector = self.matrix.T @ (self.matrix @ (vector / np.linalg.norm(vector)))
+        return float(np.sqrt(np.linalg.norm(vector)))
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        return entry_rows(self.matrix)
+
+    @cached_property
+    def _cell_scale(self) -> np.ndarray:
+        return self.row_scale[self._rows] * self.column_scale[self.matrix.indices]
+
+    def _products(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return pair_dots(left, right, self._rows, self.matrix.indices)
+
+    def error(self, left: np.ndarray, right: np.ndarray) -> float:
+        """Over every cell: the generalised Kullback–Leibler divergence, or else the squared error."""
+        actual, fitted = self.matrix.data, self._cell_scale * self._products(left, right)
+        if self.poisson:
+            expected = inner(self.row_scale @ left, self.column_scale @ right)
+            return inner(actual, np.log(actual / fitted) - 1) + expected
+        left, right = left * self.row_scale[:, None], right * self.column_scale[:, None]
+        return inner(actual, actual - 2 * fitted) + inner(left.T @ left, right.T @ right)
+
+    def pull_and_push(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The two parts of the error's gradient by `left`."""
+        if self.poisson:
+            ratios = with_values(self.matrix, self.matrix.data / self._products(left, right))
+            return ratios @ right, np.outer(self.row_scale, self.column_scale @ right)
+        right, scale = right * self.column_scale[:, None], self.row_scale[:, None]
+        return 2 * scale * (self.matrix @ right), 2 * scale**2 * (left @ (right.T @ right))
+
+
+class ThreeFactors(SplitTerm):
+    """The error of ``U · H · Lᵀ``. L is kept with a row for each of the target's columns."""
+
+    blocks = ("U", "H", "L")
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+
+    def value(self, point: Blocks) -> float:
+        return self.target.error(point["U"] @ point["H"], point["L"])
+
+    def slope(self, point: Blocks, name: str) -> Slope:
+        users, middle, items = (point[each] for each in self.blocks)
+        if name == "L":
+            return Slope(*self.target.transposed.pull_and_push(items, users @ middle))
+        parts = self.target.pull_and_push(users @ middle, items)
+        return Slope(*(part @ middle.T if name == "U" else users.T @ part for part in parts))
+
+    def curvature(self) -> float:
+        return 6 * self.target.norm ** (4 / 3)
+
+
+class Symmetric(SplitTerm):
+    """`weight` times the error of ``X · Xᵀ`` against a symmetric target."""
+
+    def __init__(self, target: Target, block: str, weight: float) -> None:
+        self.target, self.blocks, self.weight = target, (block,), weight
+
+    def value(self, point: Blocks) -> float:
+        return self.weight * self.target.error(point[self.blocks[0]], point[self.blocks[0]])
+
+    def slope(self, point: Blocks, name: str) -> Slope:
+        pull, push = self.target.pull_and_push(point[name], point[name])
+        return Slope(2 * self.weight * pull, steep_push=2 * self.weight * push)
+
+    def curvature(self) -> float:
+        return 8 * self.weight * self.target.norm
+
+
+class Ridge(SplitTerm):
+    """``Σ weight · ‖X‖²``, which is steep beside a Poisson loss."""
+
+    def __init__(self, weights: Mapping[str, float], steep: bool) -> None:
+        self.weights, self.blocks, self.steep = weights, tuple(weights), steep
+
+    def value(self, point: Blocks) -> float:
+        return sum(weight * inner(point[name], point[name]) for name, weight in self.weights.items())
+
+    def slope(self, point: Blocks, name: str) -> Slope:
+        push = 2 * self.weights[name] * point[name]
+        return Slope(steep_push=push) if self.steep else Slope(push=push)
+
+    def curvature(self) -> float:
+        return 2 * max(self.weights.values())
+
+
+class GammaPrior(SplitTerm):
+    """``Σ (x/m − 1 − log(x/m))`` about each block's centre m: `weight` imagined counts spread over each row."""
+
+    def __init__(self, weights: Mapping[str, float], centres: Mapping[str, float]) -> None:
+        self.weights, self.blocks, self.centres = weights, tuple(weights), centres
+
+    def value(self, point: Blocks) -> float:
+        ratios = {name: point[name] / self.centres[name] for name in self.blocks}
+        return sum(
+            self.weights[name] * len(x) * (x.mean() - 1 - np.log(x).mean()) for name, x in ratios.items()
+        )
+
+    def slope(self, point: Blocks, name: str) -> Slope:
+        count = self.weights[name] / point[name].shape[1]
+        return Slope(count / point[name], count / self.centres[name])
+
+
+def multiplicative_updates(
+    objective: Mapping[str, SplitTerm], start: Blocks, poisson: bool
+) -> Iterator[Iterate]:
+    """Multiply each block in turn by the ratios that minimise a bound on the loss. Yields the start first.
+
+    Let y be an entry's ratio, squared under squared error. Jensen's inequality, ``z ≥ 1 + log z`` and
+    ``ab ≤ (a² + b²)/2`` bound the loss by a positive multiple of ``Σ x·(steep_push·y²/2 + push·y − pull·log y)``
+    plus a constant, with equality at y = 1. That is convex in each y, so its minimum, even when cut off at
+    `FLOOR`, cannot raise the loss.
+    """
+    point = start
+    while True:
+        yield measure(objective, point)
+        for name in start:
+            slopes = [term.slope(point, name) for term in objective.values() if name in term.blocks]
+            pull, push, steep_push = (sum(parts[1:], parts[0]) for parts in zip(*slopes, strict=True))
+            ratio = 2 * pull / (push + np.sqrt(push * push + 4 * steep_push * pull))
+            point = point | {name: np.maximum(point[name] * (ratio if poisson else np.sqrt(ratio)), FLOOR)}
