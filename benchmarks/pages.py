@@ -24,7 +24,7 @@ from socialrec_core.ui.model_controls import leading_slider
 EMPTY_PAGE = """import streamlit as st
 st.text(st.select_slider("Empty", range(21)))
 """
-CURVE = ".st-key-curves .scatterlayer .trace"
+CURVE = ".live-chart .scatterlayer .trace"
 
 # What the page shows: the name of the leading curve once it is drawn, or the empty page's text.
 _SHOWN = f"""() => {{

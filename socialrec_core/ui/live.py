@@ -2,7 +2,6 @@
 
 import math
 import time
-from itertools import count
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -12,23 +11,14 @@ from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.plots.grid import Panel, grid
 from socialrec_core.plots.training import training_panels
 from socialrec_core.ui import history
-from socialrec_core.ui.page import chart
+from socialrec_core.ui.live_chart import LiveChart
 from socialrec_core.ui.player import KS, LiveRun, Player, lines_to_beat
 from socialrec_core.ui.resumable import preparing
 from socialrec_core.ui.text import plain
 
 # A browser needs a good part of this to draw one frame.
-_FRAME_SECONDS, _SLOW_FRAME_SECONDS = 0.3, 0.6
+_FRAME_SECONDS, _SLOW_FRAME_SECONDS = 0.25, 0.6
 _PANELS_IN_VIEW = 6
-
-# The curves fill the window, whatever its size.
-_CSS = """<style>
-.st-key-curves, div:has(> .st-key-curves) {
-    height: max(470px, 100vh - 15.5rem) !important; flex: none !important; overflow: visible !important;
-}
-.st-key-status { min-height: 1.7rem; }
-.st-key-curves [data-stale="true"] { opacity: 1 !important; }
-</style>"""
 
 
 def player_for(data: Dataset) -> Player:
@@ -101,16 +91,11 @@ def _status(player: Player) -> str:
 
 
 class _Screen:
-    """A place is emptied only when its next picture is ready, so the old curves stay up meanwhile."""
-
     def __init__(self, player: Player) -> None:
-        st.html(_CSS)
         self.player = player
         self.status = st.container(key="status").empty()
         self.notices = st.container()
-        self.in_view = st.container(key="curves", height=470, border=False)
-        self.slot: DeltaGenerator | None = None
-        self.frames = count()
+        self.chart = LiveChart()
 
     def draw(self) -> list[Panel]:
         """Draw the panels that fit the window, and return the rest."""
@@ -118,10 +103,8 @@ class _Screen:
         curves = [live.curve for live in player.runs if live.latest]
         lines = lines_to_beat(player.data, recipe, player.sample)
         panels = training_panels(recipe.protocols, KS, curves, player.earlier, lines)
-        figure, status = grid(panels[:_PANELS_IN_VIEW]), _status(player)
-        self.slot = self.slot or self.in_view.empty()
-        chart(figure, self.slot, key=f"frame:{next(self.frames)}", height="stretch")
-        self.status.markdown(status)
+        self.chart.show(grid(panels[:_PANELS_IN_VIEW]))
+        self.status.markdown(_status(player))
         return panels[_PANELS_IN_VIEW:]
 
 

@@ -28,6 +28,7 @@ _CSS = """<style>
 [data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"] { gap: 0.5rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.85; }
 .js-plotly-plot text { fill-opacity: 1 !important; }
+.st-key-status { min-height: 1.7rem; }
 </style>"""
 
 

@@ -17,7 +17,7 @@ def test_the_first_screen_is_running_and_a_slider_retrains_it(visit):
     page = visit()
     expect(status(page)).to_contain_text("Converged")
     expect(page.get_by_text("Synthetic", exact=True)).to_be_visible()
-    expect(page.locator(".st-key-curves .js-plotly-plot")).to_be_in_viewport(ratio=0.95)
+    expect(page.locator(".live-chart.js-plotly-plot")).to_be_in_viewport(ratio=0.95)
     nudge(page, "ω")
     expect(page).to_have_url(re.compile(r"/train\?.*omega=0\.\d+"))
     expect(page.locator(".legendtext", has_text="IMF ω=")).to_be_visible()

@@ -41,7 +41,7 @@ def leading(app):
 def test_every_model_trains_and_recommends(model, preset):
     short = {"iterations": 5} if "iterations" in methods()[model].params.specs() else {}
     app = opened(model=model, preset=preset, **short)
-    assert leading(app).run and app.get("plotly_chart") and not app.error
+    assert leading(app).run and app.get("bidi_component") and not app.error
     app = checked(app.switch_page("pages/recommend.py").run())
     assert len(app.get("download_button")) == 1 + (model != "popular") and not app.error
 
@@ -54,7 +54,7 @@ def test_every_control_at_one_end_gives_no_traceback(model, end):
     if "iterations" in values:
         values["iterations"] = min(values["iterations"], 5)
     app = opened(model=model, train_share=(0.1, 0.9)[end], **values)
-    assert not app.toast and (app.get("plotly_chart") or app.error)
+    assert not app.toast and (app.get("bidi_component") or app.error)
 
 
 def test_the_page_gives_the_numbers_of_a_plain_run_and_scores_the_test_part_only_when_asked():
@@ -90,7 +90,7 @@ def test_earlier_runs_show_only_beside_runs_on_the_same_split():
 def test_divergence_keeps_the_curve_and_names_the_slider():
     rate = methods()["mf"].params.specs()["learning_rate"]
     app = opened(dataset="films", model="mf", preset="paper", learning_rate=rate.high)
-    assert leading(app).run.ending == "diverged" and app.get("plotly_chart")
+    assert leading(app).run.ending == "diverged" and app.get("bidi_component")
     assert "learning rate" in app.warning[0].value
 
 

@@ -1,0 +1,51 @@
+// Each frame arrives in a short-lived component of its own, and is drawn into the one lasting element.
+
+const CONFIG = { displaylogo: false, showSendToCloud: false, modeBarButtonsToRemove: ["select2d", "lasso2d"] };
+const LINES = { gridcolor: "rgba(133,142,153,0.25)" };
+const CLEAR = "rgba(0,0,0,0)";
+
+const shared = (window.liveChart ??= {});
+
+function load(address) {
+  return new Promise((resolve, reject) => {
+    const onload = () => resolve(window.Plotly);
+    document.head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror: reject }));
+  });
+}
+
+async function findHost() {
+  // Streamlit may draw it a moment after the first frame comes. On another page it never does.
+  for (let tries = 0; tries < 600; tries++) {
+    const host = document.querySelector(".live-chart");
+    if (host) return host;
+    await new Promise(requestAnimationFrame);
+  }
+}
+
+function followSize(Plotly, host) {
+  const observer = new ResizeObserver(() => {
+    if (host.isConnected) return host.offsetWidth && Plotly.Plots.resize(host);
+    observer.disconnect();
+    Plotly.purge(host);
+  });
+  observer.observe(host);
+}
+
+export default async function ({ data }) {
+  shared.newest = data.figure;
+  const Plotly = await (shared.library ??= load(data.library));
+  const host = await findHost();
+  // A slow browser skips to the newest frame.
+  if (!host || shared.newest !== data.figure) return;
+  if (!host.data) followSize(Plotly, host);
+  const theme = {
+    font: { family: getComputedStyle(host).fontFamily },
+    paper_bgcolor: CLEAR,
+    plot_bgcolor: CLEAR,
+    modebar: { bgcolor: CLEAR, color: "#858E99", activecolor: "#2B83C6" },
+    xaxis: { showgrid: false },
+    yaxis: LINES,
+  };
+  const { height, ...layout } = structuredClone(data.figure.layout);
+  Plotly.react(host, data.figure.data, { ...layout, autosize: true, template: { layout: theme } }, CONFIG);
+}

@@ -1,0 +1,43 @@
+"""A Plotly chart that is updated in place.
+
+`st.plotly_chart` builds a changed figure anew, which blanks it for a moment and takes twice as long.
+"""
+
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+import plotly
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.components.v1 import declare_component
+
+# It fills the window, whatever its size, and takes the theme's text colour.
+_HOST = """<div class="live-chart"></div><style>
+.live-chart { height: max(470px, 100vh - 15rem); }
+.live-chart .main-svg text:not(.hoverlayer text) { fill: currentColor !important; }
+div:has(> .st-key-courier) { display: none; }
+</style>"""
+
+
+@cache
+def _script() -> str:
+    return Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+
+class LiveChart:
+    """Keeps its last picture, from one script run to the next, until `show` gives it another. One a page."""
+
+    def __init__(self) -> None:
+        st.html(_HOST)
+        self._courier = st.container(key="courier").empty()
+        self._frames = count()
+        # Declaring a folder makes the server hand out its files: here, the plotly.js that plotly ships.
+        folder = declare_component("plotly", path=Path(plotly.__file__).with_name("package_data"))
+        self._library = f"component/{folder.name}/plotly.min.js"
+        self._component = st.components.v2.component("live_chart", js=_script())
+
+    def show(self, figure: go.Figure) -> None:
+        data = {"figure": figure.to_dict(), "library": self._library}
+        with self._courier:
+            self._component(key=f"frame:{next(self._frames)}", data=data)
