@@ -1,6 +1,7 @@
 """From tidy tables to a `Dataset`: ids become positions, duplicates are resolved, and each step is noted."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ LARGEST_VALUE = 1e15
 _ALIASES = {"place": "item", "rating": "value", "visits": "value"}
 
 
-Frames = pd.DataFrame | Sequence[pd.DataFrame] | None
+Frames: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame] | None
 
 
 def from_frames(
@@ -98,7 +99,7 @@ def refuse_rows(frame: pd.DataFrame, bad: np.ndarray | pd.Series, column: str, p
         shown = f"{cell:.15g}" if isinstance(cell, float) else repr(str(cell)[:60])
         more = f" {counted(len(positions) - 1, 'more row')} like it." if len(positions) > 1 else ""
         row = f"{frame.attrs.get('unit', 'row')} {frame.index[positions[0]]}"
-        raise DataError(f"{frame.attrs['file']}, {row}: {problem.format(shown)}{more}")
+        raise DataError(f"{frame.attrs['file']}, {row}: {problem.replace('{}', shown, 1)}{more}")
 
 
 def _checked(frame: pd.DataFrame, role: str, *needed: str) -> pd.DataFrame:
@@ -109,16 +110,22 @@ def _checked(frame: pd.DataFrame, role: str, *needed: str) -> pd.DataFrame:
         if column not in frame:
             raise DataError(f"{frame.attrs['file']} has no {column} column.")
         if column in ("user", "item", "friend"):
-            refuse_rows(frame, frame[column].isna(), column, f"the {column} id is empty.")
+            _require_ids(frame, column)
             ids = frame[column].astype("category")
             frame[column] = ids.cat.rename_categories(ids.cat.categories.astype("str"))
     return frame
 
 
+def _require_ids(frame: pd.DataFrame, column: str) -> None:
+    if (empty := frame[column].isna()).any():
+        rest = ", ".join(map(str, frame[empty].iloc[0].dropna()))[:60]
+        beside = f" beside {rest!r}" if rest else ""
+        refuse_rows(frame, empty, column, f"the {column} id is empty{beside}. Fill it in or delete the row.")
+
+
 def _in_order(*columns: pd.Series) -> pd.Index:
     """The distinct ids, whole numbers first and by size, so that the order of rows does not matter."""
-    used = [column.cat.categories[np.bincount(column.cat.codes, minlength=len(column.cat.categories)) > 0]
-            for column in columns]  # fmt: skip
+    used = [column.cat.categories[pd.unique(column.cat.codes)] for column in columns]
     labels = used[0].append(used[1:]).unique().sort_values()
     digits = np.where(labels.str.fullmatch("[0-9]+"), labels.str.len(), np.inf)
     return labels[np.argsort(digits, kind="stable")]

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from socialrec_core.data.catalogue import CATALOGUE, fetch
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.filters import with_origin
 from socialrec_core.data.reading.assemble import read_files
-from socialrec_core.data.reading.files import from_paths
+from socialrec_core.data.reading.files import from_paths, parsing
 from socialrec_core.data.reading.mapping import FILE_NAME
 from socialrec_core.data.samples import SAMPLES, sample
 from socialrec_core.errors import DataError
@@ -25,8 +26,9 @@ def load(source: Source | Sequence[Source]) -> Dataset:
         raise DataError("Name a folder, a zip, a table or a sample to load.")
     paths = [Path(each).expanduser() for each in sources]
     for each, path in zip(sources, paths, strict=True):
-        if path.exists():
-            continue
+        with parsing(str(each)):
+            if path.exists():
+                continue
         if len(sources) == 1 and isinstance(each, str) and each in (*SAMPLES, *CATALOGUE):
             return sample(each) if each in SAMPLES else fetch(each)
         raise DataError(
@@ -37,4 +39,5 @@ def load(source: Source | Sequence[Source]) -> Dataset:
         paths = [paths[0].parent]
     first = paths[0].resolve()
     name = first.name if first.is_dir() else first.parent.name if len(paths) > 1 else first.name.split(".")[0]
-    return read_files(from_paths(paths), name or "data")
+    data = read_files(from_paths(paths), name or "data")
+    return with_origin(data, *(str(path.resolve()) for path in paths))

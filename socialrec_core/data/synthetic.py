@@ -98,8 +98,8 @@ def city(seed: int = 0) -> Generated:
     angle = np.arange(6) * np.pi / 3 + rng.normal(0, 0.15, 6)
     centres = np.column_stack([np.sin(angle), np.cos(angle)]) * rng.uniform(0.02, 0.04, (6, 1))
     spots = ([48, 10] + (centres[item_group] + rng.normal(0, 0.005, (480, 2))) * [1, 1.5]).round(5)
-    kinds = np.array([rng.choice(words.DISTRICTS[districts[g]] + words.EVERYWHERE, p=[0.3, 0.25, 0.2, 0.15, 0.1])
-                      for g in item_group])  # fmt: skip
+    on_offer = [typical + words.EVERYWHERE for typical in words.DISTRICTS.values()]
+    kinds = np.array([rng.choice(on_offer[group], p=[0.3, 0.25, 0.2, 0.15, 0.1]) for group in item_group])
     names = [
         f"{words.COLOURS[n // 6 % 40]} {words.ANIMALS[n * 7 % 41]} {kind}" for n, kind in enumerate(kinds)
     ]
@@ -120,7 +120,7 @@ def long_tailed(ratings: int, seed: int = 0) -> Dataset:
     user_count, item_count, groups = max(ratings // 40, 200), max(ratings // 100, 200), 20
 
     def draw(count: int, size: int, near: np.ndarray | None = None) -> np.ndarray:
-        """Positions with Zipf-like chances; most fall in the community of `near`, position modulo `groups`."""
+        """Zipf-like positions, mostly in the community of `near`: its position modulo `groups`."""
         drawn = (10 * (count / 10 + 1) ** rng.random(size) - 10).astype(np.int64)
         if near is not None:
             drawn = np.where(rng.random(size) < 0.6, drawn - drawn % groups + near % groups, drawn)

@@ -1,16 +1,22 @@
 """The words that synthetic users, films and places are named with."""
 # ruff: noqa: SIM905
 
-ANIMALS = """Ant Bear Crow Deer Eel Fox Goat Hare Ibis Jay Koala Lynx Mole Newt Otter Panda Quail Robin Seal Toad
-Urchin Vole Wren Yak Zebra Badger Crane Dove Elk Finch Gecko Heron Lark Moose Owl Puffin Raven Swan Tiger Walrus
-Wolf""".split()
+ANIMALS = """
+Ant Bear Crow Deer Eel Fox Goat Hare Ibis Jay Koala Lynx Mole Newt Otter Panda Quail Robin Seal Toad Urchin
+Vole Wren Yak Zebra Badger Crane Dove Elk Finch Gecko Heron Lark Moose Owl Puffin Raven Swan Tiger Walrus
+Wolf
+""".split()
 
-COLOURS = """Amber Aqua Azure Beige Blue Bronze Cherry Cobalt Copper Coral Cream Crimson Cyan Ebony Gold Green Grey
-Indigo Ivory Khaki Lemon Lilac Lime Maroon Mauve Mint Navy Ochre Orange Peach Pink Plum Purple Red Rust Sepia
-Silver Slate Teal Yellow""".split()
+COLOURS = """
+Amber Aqua Azure Beige Blue Bronze Cherry Cobalt Copper Coral Cream Crimson Cyan Ebony Gold Green Grey
+Indigo Ivory Khaki Lemon Lilac Lime Maroon Mauve Mint Navy Ochre Orange Peach Pink Plum Purple Red Rust
+Sepia Silver Slate Teal Yellow
+""".split()
 
-TITLE_WORDS = """Last First Silent Hidden Broken Golden Distant Midnight Forgotten Burning Frozen Secret Little
-Endless Crooked Hollow Restless Borrowed Second Lucky Winter Summer Paper Velvet Stolen""".split()
+TITLE_WORDS = """
+Last First Silent Hidden Broken Golden Distant Midnight Forgotten Burning Frozen Secret Little Endless
+Crooked Hollow Restless Borrowed Second Lucky Winter Summer Paper Velvet Stolen
+""".split()
 
 # A genre's title nouns, and its tags.
 GENRES = {
@@ -19,7 +25,7 @@ GENRES = {
         "space robots aliens future time-travel dystopia",
     ),
     "romance": (
-        "Kiss Letter Wedding Promise Waltz Bouquet Heart Serenade Embrace Picnic Locket Vow Sonnet Sweetheart",
+        "Kiss Letter Wedding Promise Waltz Bouquet Heart Serenade Embrace Picnic Locket Vow Sonnet Darling",
         "love tearjerker period letters slow-burn reunion",
     ),
     "horror": (
@@ -31,7 +37,7 @@ GENRES = {
         "slapstick satire buddies parody farce road-trip",
     ),
     "crime": (
-        "Alibi Heist Witness Verdict Ransom Suspect Motive Informant Vault Getaway Clue Racket Bribe Stakeout",
+        "Alibi Heist Witness Verdict Ransom Suspect Motive Informant Vault Getaway Clue Racket Bribe Mob",
         "detective noir gangsters courtroom twist robbery",
     ),
     "adventure": (

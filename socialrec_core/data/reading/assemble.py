@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,7 @@ def read_files(files: list[File], name: str, progress: Progress = quiet) -> Data
 
 def assemble(readings: list[Reading], mapping: Mapping, name: str, progress: Progress = quiet) -> Dataset:
     check_plan(readings)
-    used = [reading for reading in readings if reading.role]
+    used = [reading for reading in readings if reading.role and reading.outline and reading.outline.sample]
     parts = list(zip(used, _read_all(used, progress), strict=True))
     progress(0.9, "Building the dataset")
     notes = [_describe(reading) for reading in readings]
@@ -73,21 +74,20 @@ def _read_all(readings: list[Reading], progress: Progress) -> list[pd.DataFrame]
         total, size = total + rows, size + more
         limits.within_size(total, size, "The data")
 
-    def advance(rows: int) -> None:
+    def advance(name: str, rows: int) -> None:
         nonlocal done
         done += rows
-        progress(0.9 * min(done / max(total, 1), 1), f"Reading {reading.table.name}")
+        progress(0.9 * min(done / max(total, 1), 1), f"Reading {name}")
 
-    frames = []
-    for reading in readings:
-        frames.append(read_frame(reading, advance))
-    return frames
+    return [read_frame(reading, partial(advance, reading.table.name)) for reading in readings]
 
 
 def _describe(reading: Reading) -> str:
     shape = reading.outline
     if not reading.role or shape is None:
-        return f"{reading.table.name}: not used."
+        return f"{reading.table.name}: not used. {reading.problem or ''}".strip()
+    if not shape.sample:
+        return f"{reading.table.name}: a header but no rows."
     taken = [
         field if shape.label(column).lower() == field else f"{field} from {shape.label(column)}"
         for field, column in reading.columns.items()

@@ -90,7 +90,7 @@ def _categories(chunks: list[pa.Array]) -> pd.Categorical:
     chunks.clear()
     text = pd.Series(pc.utf8_trim_whitespace(pc.utf8_trim(encoded.dictionary, "\0\ufeff")), dtype="str")
     accented = ~text.str.isascii()
-    text[accented] = text[accented].str.normalize("NFC")
+    text[accented] = text[accented].str.normalize("NFC").str.replace("\xa0", " ")
     codes, labels = pd.factorize(text.where(text != ""))
     codes = np.append(codes, -1).astype(np.int32)[encoded.indices.fill_null(-1).to_numpy()]
     return pd.Categorical.from_codes(codes, labels, validate=False)
@@ -124,8 +124,8 @@ def _numbers(frame: pd.DataFrame, field: str, decimal: str | None) -> np.ndarray
         if doubtful and grouped[marked].all():
             refuse(
                 grouped,
-                "{} may have a decimal mark or a thousands separator. Remove the separators, or set the decimal "
-                'mark on the Data page or in dataset.toml: decimal = "." or ",".',
+                "{} may have a decimal mark or a thousands separator. Remove the separators, or set the "
+                'decimal mark on the Data page or in dataset.toml: decimal = "." or ",".',
             )
     thousands = "." if decimal == "," else ","
     grouped = text.str.fullmatch(rf"[-+]?[1-9][0-9]{{0,2}}([{thousands} '][0-9]{{3}})+(\{decimal}[0-9]*)?")

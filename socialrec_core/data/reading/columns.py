@@ -78,6 +78,8 @@ def lacks_values(outline: Outline) -> bool:
     found = meanings(outline)
     if any(meaning in FIELD_WORDS["rating"] for meaning in found):
         return False
+    if not outline.header:
+        return sum(not _is_time(outline, column) for column in range(outline.width)) <= 2
     return len(_unnamed(outline)) + sum(meaning not in (None, "time") for meaning in found) <= 2
 
 
@@ -167,15 +169,17 @@ def check_columns(outline: Outline, role: str, columns: dict[str, int], table: s
                 f"{table} has too few columns ({', '.join(outline.header) or outline.width}): it needs "
                 f"{', '.join(required)}, separated by commas, semicolons, tabs, spaces or ::."
             )
+        names = ", ".join(outline.header[:12])
         cause = (
-            f"none of its columns ({', '.join(outline.header[:12])}) is named as the {' or the '.join(missing)}"
+            f"none of its columns ({names}) is named as the {' or the '.join(missing)}"
             if outline.header
             else f"it has {outline.width} columns and no header, so they cannot be told apart"
         )
         example = "; ".join(f"{field} = {n}" for n, field in enumerate(required, 1))
         raise DataError(
-            f"{table}: {cause}. Give it a header with the names {', '.join(required)}, choose the columns on the "
-            f'Data page, or number them in {FILE_NAME} beside it, a line each: [{role}]; file = "{file}"; {example}'
+            f"{table}: {cause}. Give it a header with the names {', '.join(required)}, choose the columns "
+            f"on the Data page, or number them in {FILE_NAME} beside it, a line each: "
+            f'[{role}]; file = "{file}"; {example}'
         )
     exclusive = [column for field, column in columns.items() if field != "name"]
     if len(set(exclusive)) < len(exclusive):

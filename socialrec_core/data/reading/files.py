@@ -11,9 +11,10 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from socialrec_core.data.reading import limits
+from socialrec_core.data.reading.vocabulary import named_role
 from socialrec_core.errors import DataError
 
-TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
+TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".edges")
 EXCEL_SUFFIXES = (".xlsx", ".xlsm", ".xls")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, *EXCEL_SUFFIXES, *PARQUET_SUFFIXES, ".mat")
@@ -52,10 +53,14 @@ class File:
         return self.name.lower().endswith(".gz")
 
     @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).name.split(".")[0]
+
+    @property
     def is_table(self) -> bool:
-        return (self.path.suffix in TABLE_SUFFIXES or self.gzipped) and not self.path.name.startswith(
-            _DOCUMENTS
-        )
+        if not self.path.suffix:
+            return self.gzipped or bool(named_role(self.stem))
+        return self.path.suffix in TABLE_SUFFIXES and not self.path.name.startswith(_DOCUMENTS)
 
     @contextmanager
     def open(self) -> Iterator[Any]:
@@ -97,16 +102,11 @@ def from_uploads(uploads: Iterable[tuple[str, bytes]]) -> list[File]:
 
 
 def _on_disk(path: Path, name: str) -> File:
-    return File(name, path.stat().st_size, partial(path.open, "rb"))
+    return File(name, path.stat().st_size, lambda: path.open("rb"))
 
 
 def _offered(file: File) -> list[File]:
-    """What a file that was asked for by name holds."""
-    if file.path.suffix == ".zip":
-        return _in_archive(file)
-    if file.path.suffix not in (*TABLE_SUFFIXES, ".toml") and not file.gzipped:
-        raise DataError(f"{file.name} is not a kind of file that can be read. Save it as {FORMATS}.")
-    return [file]
+    return _in_archive(file) if file.path.suffix == ".zip" else [file]
 
 
 def _visible(name: str) -> bool:
@@ -120,7 +120,9 @@ def _in_folder(folder: Path) -> list[File]:
 
     files = matching("*")
     loose = {file.path.name for file in files}
-    for archive in [file for file in files if file.path.suffix == ".zip"]:
+    bare = not any(file.is_table for file in files)
+    for archive in [file for file in files if file.path.suffix == ".zip" and (bare or named_role(file.stem))]:
+        files.remove(archive)
         # An archive often lies beside what was unpacked from it.
         files += [file for file in _in_archive(archive) if file.path.name not in loose]
     if "dataset.toml" in loose or not any(file.is_table for file in files):

@@ -55,7 +55,7 @@ class Mapping:
 
 
 def mapping_in(files: list[File]) -> Mapping:
-    """The mapping that came with the files, or an empty one. A browser may have saved it as "dataset (1).toml"."""
+    """The mapping among the files, or an empty one. A browser may have saved it as "dataset (1).toml"."""
     found = [file for file in files if file.path.suffix == ".toml" and file.path.name.startswith("dataset")]
     if not found:
         return Mapping()

@@ -13,6 +13,7 @@ from socialrec_core.errors import DataError
 
 _SAMPLE_ROWS = 200
 _TITLE_ROWS = 30
+_SEARCHED_ROWS = 5000
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 _COMMENT = re.compile(r"#+(\s.*)?|%+(\s.*)?|```.*|sep=.?")
 
@@ -52,31 +53,33 @@ def outline(table: Table, entry: Entry) -> Outline:
     else:
         skipped, has_header = _find_start(rows, entry)
         header, first = (rows[skipped], skipped + 1) if has_header else ([], skipped)
-    if not rows[first:]:
-        raise DataError(f"{table.name} has a header but no rows." if header else f"{table.name} is empty.")
+    if not rows and not header:
+        raise DataError(f"{table.name} is empty.")
     width = len(header) or _usual_width(rows[first:], widest=True)
     limits.within(width, limits.MAX_COLUMNS, "columns", table.name, limits.LONG_FORM)
     sample = [(row + [""] * width)[:width] for row in rows[first:]]
-    return Outline(separator, tuple(header), width, list(numbered)[first], skipped, sample)
+    start = list(numbered)[first] if sample else 0
+    return Outline(separator, tuple(header), width, start, skipped, sample)
 
 
 def _first_rows(table: Table, separator: str, encoding: str) -> dict[int, Row]:
     """The first rows that hold anything, by number, without empty cells at their ends."""
-    rows = {}
+    rows: dict[int, Row] = {}
     for block in table.blocks(separator, encoding):
-        for number, cells in zip(block.numbers.tolist(), block.rows[:_SAMPLE_ROWS].to_pylist(), strict=False):
-            row = [cell.strip() for cell in cells]
+        for number, cells in zip(block.numbers.tolist(), block.rows, strict=True):
+            row = [cell.strip() for cell in cells.as_py()]
             while row and not row[-1]:
                 row.pop()
             if row:
                 rows[number] = row
-        if len(rows) > 2 * _TITLE_ROWS:
-            break
+            if len(rows) == _SAMPLE_ROWS or (number > _SEARCHED_ROWS and len(rows) > 1):
+                return rows
+            limits.within(number, 2 * _SEARCHED_ROWS, "empty lines above a table", table.name, "Delete them.")
     return rows
 
 
 def _usual_width(rows: list[Row], widest: bool = False) -> int:
-    """The commonest number of cells; or the largest that is no accident, as where a last column is optional."""
+    """The commonest number of cells, or the largest that is no accident: a last column may be optional."""
     widths = Counter(map(len, rows))
     usual = max(widths, key=lambda width: (widths[width], width))
     if widest:
@@ -125,8 +128,8 @@ def _named_row(rows: list[Row]) -> int | None:
         if below and _is_data(row, below):
             break
         known = sum(column_meaning(cell) is not None for cell in row[: limits.MAX_COLUMNS])
-        fits = not below or (len(row) >= _usual_width(below) - 1 and not _COMMENT.fullmatch(row[0]))
-        if known > most and fits and (known == len(row) > 2 or _could_be_header(row, below)):
+        fits = not below or (1 < _usual_width(below) <= len(row) and not _COMMENT.fullmatch(row[0]))
+        if known > most and (known == len(row) > 2 or (fits and _could_be_header(row, below))):
             best, most = position, known
     return best
 

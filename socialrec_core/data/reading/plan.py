@@ -55,6 +55,9 @@ def plan(files: list[File], mapping: Mapping) -> list[Reading]:
         own = [entry for entry in entries if entry.file == file.name]
         if own or file.is_table:
             ranked += _readings(file, own, mapping.ignore)
+        elif named_role(file.stem):
+            # Such as trust.json: it cannot be read, and the user should hear that it was not.
+            ranked.append((_DECLARED, interpret(Table(file), Entry())))
     if not ranked:
         raise DataError(
             f"There is no table here. A dataset needs a file of ratings or check-ins, as {FORMATS}."
@@ -70,14 +73,18 @@ def check_plan(readings: list[Reading]) -> None:
     for reading in readings:
         if reading.role and reading.problem:
             raise DataError(reading.problem)
+        if reading.role in INTERACTIONS and reading.outline and not reading.outline.sample:
+            raise DataError(f"{reading.table.name} has a header but no rows.")
     for group, noun in ((INTERACTIONS, "ratings or check-ins"), (LINKS, "links")):
         names = [reading.table.name for reading in readings if reading.role in group]
         if len(names) > 1:
             raise DataError(
-                f"{' and '.join(names)} each hold {noun}, and a dataset has one such table. Join them, leave all "
-                f'but one unused on the Data page, or write ignore = ["{names[-1]}"] in {FILE_NAME}.'
+                f"{' and '.join(names)} each hold {noun}; a dataset has one such table. Join them, "
+                f'use only one on the Data page, or write ignore = ["{names[-1]}"] in {FILE_NAME}.'
             )
     if not any(reading.role in INTERACTIONS for reading in readings):
+        if len(readings) == 1 and readings[0].problem:
+            raise DataError(readings[0].problem)
         names = [reading.table.name for reading in readings[:8]]
         raise DataError(
             f"No table of ratings or check-ins was found among {', '.join(names)}. Add one named ratings or "
@@ -104,15 +111,11 @@ def as_mapping(readings: list[Reading], mapping: Mapping) -> Mapping:
     return replace(mapping, entries=tuple(entries), ignore=ignore)
 
 
-def _stem(file: File) -> str:
-    return PurePosixPath(file.name).name.split(".")[0]
-
-
 def _declared_file(entry: Entry, files: list[File]) -> File:
     """A declared name is only ever looked up among the given files, never opened as a path."""
     if entry.file is None:
         tables = [file for file in files if file.is_table]
-        found = [file for file in tables if named_role(_stem(file)) == entry.role] or tables
+        found = [file for file in tables if named_role(file.stem) == entry.role] or tables
     else:
         wanted = PurePosixPath(entry.file)
         found = [file for file in files if PurePosixPath(file.name) == wanted]
@@ -150,7 +153,7 @@ def _readings(file: File, entries: list[Entry], ignore: tuple[str, ...]) -> list
             ranked.append((_DECLARED, reading))
         elif reading.table.name not in declared:
             sheet = reading.table.sheet or ""
-            name = _stem(file) if reading is main and named_role(sheet) is None else sheet
+            name = file.stem if reading is main and named_role(sheet) is None else sheet
             reason, role = _guess_role(name, reading.outline)
             ranked.append((reason, interpret(reading.table, Entry(role=role)) if role else reading))
     return ranked

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from socialrec_core.data.reading import limits
-from socialrec_core.data.reading.files import EXCEL_SUFFIXES, PARQUET_SUFFIXES, File, parsing
+from socialrec_core.data.reading.files import EXCEL_SUFFIXES, FORMATS, PARQUET_SUFFIXES, File, parsing
 from socialrec_core.data.reading.layouts import matlab_header
 from socialrec_core.data.reading.text import ROWS, Block, text_blocks
 from socialrec_core.errors import DataError
@@ -60,6 +60,8 @@ def tables_in(file: File) -> list[Table]:
             return _sheets(file)
         if file.path.suffix in PARQUET_SUFFIXES:
             return [_parquet(file)]
+        if not file.is_table:
+            raise DataError(f"{file.name} is not a kind of file that can be read. Save it as {FORMATS}.")
         return _variables(file) if file.path.suffix == ".mat" else [Table(file)]
 
 
@@ -133,7 +135,7 @@ def _sheets(file: File) -> list[Table]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets = {}
     for name in book.sheet_names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start is not None:
             rows = pa.array([list(map(text, row)) for row in sheet.to_python()], ROWS)
             sheets[name] = Block(rows, np.arange(len(rows), dtype=np.int32) + sheet.start[0] + 1)

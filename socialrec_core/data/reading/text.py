@@ -37,6 +37,8 @@ def text_blocks(file: File, separator: str, encoding: str) -> Iterator[Block]:
         while text := stream.read(size):
             text = (text + _rest_of_line(stream, file)).removesuffix("\n")
             try:
+                if '"' in text and separator != "::" and _only_wraps_cells(text, separator):
+                    text = text.replace('"', "")
                 if '"' in text and separator != "::":
                     lines = text.split("\n")
                     yield _quoted(lines, stream, separator, line, file)
@@ -46,8 +48,9 @@ def text_blocks(file: File, separator: str, encoding: str) -> Iterator[Block]:
             except UnicodeError as error:
                 line += next((n for n, row in enumerate(text.split("\n")) if _undecoded(row)), 0)
                 raise DataError(
-                    f"{file.name}, line {line}: this is not {encoding.upper()} text. Save the file as UTF-8, or "
-                    'name its encoding on the Data page or in dataset.toml, such as encoding = "cp1252" or "utf-16".'
+                    f"{file.name}, line {line}: this is not {encoding.upper()} text. Save the file as "
+                    "UTF-8, or name its encoding on the Data page or in dataset.toml, such as "
+                    'encoding = "cp1252" or "utf-16".'
                 ) from error
             line, size = line + len(lines), _BLOCK
 
@@ -68,8 +71,15 @@ def _split(lines: pa.Array, separator: str) -> pa.ListArray:
     return pc.split_pattern(lines, separator)
 
 
+def _only_wraps_cells(text: str, separator: str) -> bool:
+    """Whether the quotes could go without changing a cell, as where an export quotes every id."""
+    ends = f"\\x{{{ord(separator):x}}}\\n" + "\\t" * (separator == " ")
+    cell = f'("[^"{ends}]+"|[^"{ends}]*)'
+    return pc.match_substring_regex(pa.scalar(text), f"^{cell}([{ends}]{cell})*$").as_py()
+
+
 def _quoted(lines: list[str], stream: TextIO, separator: str, first: int, file: File) -> Block:
-    """Parse `lines`. A quoted cell that runs past the last draws more from `stream`, and adds them to `lines`."""
+    """Parse `lines`. A quoted cell that runs past the last extends them from `stream`."""
 
     def feed(start: int) -> Iterator[str]:
         for position in count(start):

@@ -43,11 +43,13 @@ _COLUMN_WORDS = {
     "user": f"({_USER}){_ID}",
     "user name": f"({_USER})name",
     "item": f"({_ITEM}){_ID}",
-    "source": f"(source|src|from|trust[oe]r|follower|(user|node|id|u)(1|a)|my)(user|node)?{_ID}|user(id1|from)",
-    "friend": f"(friend|target|dst|to|trustee|trusted|trusts|followee|followed|follows|following|other|contact|"
-    f"neighbou?r|(user|node|id|u)(2|b))(user|node)?{_ID}|user(id2|to)",
+    "source": f"(source|src|from|trust[oe]r|follower|(user|node|id|u)(1|a)|my)(user|node)?{_ID}"
+    "|user(id1|from)",
+    "friend": f"(friend|target|dst|to|trustee|trusted|trusts|followee|followed|follows|following|other|"
+    f"contact|neighbou?r|(user|node|id|u)(2|b))(user|node)?{_ID}|user(id2|to)",
     "rating": f"({_ITEM}|user|star)?(rating|score)s?(value)?|stars?|grade|overall|rate|vote",
-    "visits": "(n|num)?(visit|play|checkin|click|listen|view|purchase)s?(count)?|counts?|times|n|freq(uency)?|quantity",
+    "visits": "(n|num)?(visit|play|checkin|click|listen|view|purchase)s?(count)?|counts?|"
+    "times|n|freq(uency)?|quantity",
     "value": "value",
     "weight": "weight|strength|sign|trust(value|level|score|weight)?",
     "tag": f"({_ITEM})?(tags?|genres?|category|categories|keywords?|labels?)(name|value)?",

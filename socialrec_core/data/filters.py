@@ -1,0 +1,92 @@
+"""Thin a dataset to its active users and items, and remember how to get the result again."""
+
+from dataclasses import dataclass, field, fields, replace
+
+import numpy as np
+
+from socialrec_core.data.build import counted
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.sparse import column_sizes, pattern, transpose
+from socialrec_core.errors import DataError, ParameterError
+
+FILTERS = {
+    "min_per_item": "Keep items with at least this many ratings, or visits in all.",
+    "min_per_user": "Keep users with at least this many ratings, or visits in all.",
+    "min_friends": "Keep users linked, in either direction, to at least this many others.",
+}
+"""The keywords of `filtered`, and what each does."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """``filtered(load(source), **filters)`` gives the dataset again."""
+
+    source: tuple[str, ...] = ()
+    """A sample's or public dataset's name, or absolute paths. Empty for an upload."""
+    filters: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Traced(Dataset):
+    origin: Origin = field(default_factory=Origin)
+
+
+def origin(data: Dataset) -> Origin:
+    return data.origin if isinstance(data, _Traced) else Origin()
+
+
+def with_origin(data: Dataset, *source: str, **filters: int) -> Dataset:
+    parts = {part.name: getattr(data, part.name) for part in fields(Dataset)}
+    return _Traced(**parts, origin=Origin(source, filters))
+
+
+def filtered(data: Dataset, min_per_item: int = 0, min_per_user: int = 0, min_friends: int = 0) -> Dataset:
+    """The largest part of `data` in which every item and user reaches all the minimums at once."""
+    asked = dict(zip(FILTERS, (min_per_item, min_per_user, min_friends), strict=True))
+    for name, minimum in asked.items():
+        if minimum < 0:
+            raise ParameterError(f"{name} must be 0 or more, not {minimum}.")
+    if not any(asked.values()):
+        return data
+    if min_friends and not data.has("links"):
+        raise DataError(f"{data.name} has no trust or friend links, so it cannot be filtered by friends.")
+    # Earlier minimums go on holding, so that one call can repeat the result.
+    before = origin(data)
+    asked = {name: max(minimum, before.filters.get(name, 0)) for name, minimum in asked.items()}
+    users, items = _survivors(data, *asked.values())
+    if not len(items):
+        raise DataError("These minimums leave no ratings or visits. Lower one of them.")
+    matrix, tags = data.matrix[users][:, items], data.tags[items]
+    used_tags = np.flatnonzero(column_sizes(tags))
+    dropped = (
+        f"{counted(len(data.users) - len(users), 'user')} and {counted(len(data.items) - len(items), 'item')}"
+    )
+    result = replace(
+        data,
+        name=data.name if before.filters else f"{data.name} (filtered)",
+        users=data.users.take(users),
+        items=data.items.take(items),
+        matrix=matrix.sorted_indices(),
+        links=data.links[users][:, users].sorted_indices(),
+        tags=tags[:, used_tags].sorted_indices(),
+        tag_names=tuple(data.tag_names[tag] for tag in used_tags),
+        coordinates=data.coordinates[items],
+        notes=(*data.notes, f"The filters left out {dropped}."),
+        planted={side: groups[users if side == "users" else items] for side, groups in data.planted.items()},
+    )
+    return with_origin(result, *before.source, **{name: value for name, value in asked.items() if value})
+
+
+def _survivors(data: Dataset, per_item: int, per_user: int, friends: int) -> tuple[np.ndarray, np.ndarray]:
+    """Dropping a user can take an item or a friend below its minimum, so repeat until nothing changes."""
+    amounts = pattern(data.matrix) if data.kind == "ratings" else data.matrix
+    by_item = transpose(amounts)
+    users = np.ones(len(data.users), bool)
+    while True:
+        totals = by_item @ users
+        items = (totals >= per_item) & (totals > 0)
+        activity, linked = amounts @ items, data.friends @ users
+        kept = users & (activity >= per_user) & (linked >= friends) & (activity + linked > 0)
+        if (kept == users).all():
+            return np.flatnonzero(users), np.flatnonzero(items)
+        users = kept

@@ -1,0 +1,90 @@
+"""Uploading, correcting and filtering, as a user does."""
+
+import tomllib
+
+import pytest
+
+from benchmarks.browser import choose, settle
+
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=30_000)
+
+RATINGS = "user,item,rating\nann,x,4\nann,y,2\nbob,x,3\n"
+
+
+def upload(page, **tables):
+    page.get_by_role("tab", name="Upload your own").click()
+    files = [
+        {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": text.encode()}
+        for name, text in tables.items()
+    ]
+    page.locator("input[type=file]").set_input_files(files)
+    expect(page.get_by_role("combobox", name="Holds")).to_have_count(len(tables))
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def count(page, label):
+    metric = page.get_by_test_id("stMetric").filter(has_text=label).first
+    return metric.get_by_test_id("stMetricValue")
+
+
+def test_an_unclear_upload_is_asked_about_corrected_saved_and_kept_private(visit):
+    page = visit("data")
+    upload(page, survey="1,10,7,4,2\n2,10,7,3,5\n2,11,8,1,5\n")
+    expect(page.get_by_text("5 columns and no header")).to_be_visible()
+    expect(page.get_by_role("button", name="Load dataset").first).to_be_disabled()
+    for field, column in (("User", 1), ("Item", 2), ("Rating", 4)):
+        choose(page, field, f"column {column}")
+        settle(page)
+    with page.expect_download() as download:
+        press(page, "Save dataset.toml")
+    saved = tomllib.loads(download.value.path().read_text())
+    assert saved["ratings"] == {"file": "survey.csv", "user": 1, "item": 2, "rating": 4}
+    press(page, "Load dataset")
+    expect(page.get_by_text("rating from column 4")).to_be_visible()
+    expect(count(page, "Ratings")).to_have_text("3")
+    expect(count(visit("data?dataset=survey"), "Users")).to_have_text("1,500")
+
+
+def test_a_failed_load_names_the_line_and_changes_nothing(visit):
+    page = visit("data?dataset=classroom")
+    upload(page, ratings=RATINGS + "cy,x,good\n")
+    press(page, "Load dataset")
+    expect(page.get_by_text("ratings.csv, line 5")).to_be_visible()
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("12 users")
+
+
+def test_markup_and_formulas_in_names_stay_text(visit):
+    page, markup = visit("data"), "<img src=x class=injected> **bold** [link](x)"
+    upload(page, **{"ratings **x**": f"user,item,rating,{markup}\n=1+1,{markup},4,a\nbob,x,3,b\n"})
+    page.get_by_role("textbox", name="Name").fill(markup)
+    page.keyboard.press("Enter")
+    settle(page)
+    press(page, "Load dataset")
+    expect(page.get_by_role("heading", name=markup)).to_be_visible()
+    expect(page.get_by_text(f"not used: {markup}")).to_be_visible()
+    expect(page.locator("img.injected, a[href='x'], strong:text-is('bold')")).to_have_count(0)
+    settle(page)
+    page.get_by_test_id("stDataFrame").first.hover()
+    expect(page.get_by_role("button", name="Search").first).to_be_visible()
+    # Streamlit's own export would write =1+1 as a live formula.
+    expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)
+
+
+def test_filters_make_a_dataset_that_can_be_undone(visit):
+    page = visit("data?dataset=city")
+    friends = page.get_by_role("spinbutton", name="Minimum friends")
+    friends.fill("5")
+    friends.press("Enter")
+    expect(page.get_by_role("heading", name="city (filtered)")).to_be_visible()
+    expect(count(page, "Users")).not_to_have_text("600")
+    friends.fill("500")
+    friends.press("Enter")
+    expect(page.get_by_text("Lower one of them")).to_be_visible()
+    expect(friends).to_have_value("5")
+    press(page, "Remove filters")
+    expect(count(page, "Users")).to_have_text("600")
