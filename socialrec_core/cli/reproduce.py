@@ -10,6 +10,7 @@ import argparse
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from socialrec_core.cli import options, working
 from socialrec_core.data.dataset import Dataset
@@ -30,7 +31,7 @@ Pieces = Iterator[tuple[str, dict[Row, str]]]
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_data(parser)
-    several = {"nargs": "+", "action": "extend", "metavar": "NAME"}
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "NAME"}
     parser.add_argument(
         "--write", type=Path, metavar="FILE", help="rewrite the tables between this file's markers"
     )

@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         required=True,
         metavar="NAME[=VALUES]",
-        help="once or twice. VALUES is A,B,C or LOW:HIGH:COUNT; default: 11 stops of the slider, or 5 each of two",
+        help="once or twice; VALUES is A,B,C or LOW:HIGH:COUNT; default: across the slider",
     )
     parser.add_argument("--metric", help="such as mae or recall@10; default: the model's main one")
     repeats = parser.add_mutually_exclusive_group()
@@ -109,9 +109,9 @@ def run(arguments: argparse.Namespace) -> None:
     results: Results = {}
     with connect(arguments.scheduler) as executor:
         print(
-            f"{recipe.label} on {data.name}{' (synthetic)' * data.synthetic}: validation {sweep.metric.label}, mean ±"
-            f" 95% interval over {repeats} {sweep.over} ({'higher' if sweep.metric.higher_is_better else 'lower'}"
-            " is better)",
+            f"{recipe.label} on {data.name}{' (synthetic)' * data.synthetic}: validation"
+            f" {sweep.metric.label}, mean ± 95% interval over {repeats} {sweep.over}"
+            f" ({'higher' if sweep.metric.higher_is_better else 'lower'} is better)",
             flush=True,
         )
         try:

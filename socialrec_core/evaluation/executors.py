@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
@@ -57,7 +58,7 @@ class Local:
 
 
 class Cluster:
-    """Jobs on Dask workers, each of which needs this version of socialrec. A lost worker's jobs are redone."""
+    """Jobs on Dask workers, which need this version of socialrec. A lost worker's jobs are redone."""
 
     def __init__(self, client: "Client") -> None:
         self.client = client
@@ -75,8 +76,7 @@ class Cluster:
         }
         try:
             while pending:
-                with suppress(TimeoutError):
-                    distributed.wait(list(pending), _PULSE_SECONDS, FIRST_COMPLETED)
+                time.sleep(_PULSE_SECONDS)
                 done = [future for future in pending if future.done()]
                 yield {pending.pop(future): future.result() for future in done}
         except (distributed.KilledWorker, distributed.CancelledError) as error:

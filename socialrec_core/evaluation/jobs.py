@@ -1,14 +1,15 @@
 """The unit of work of sweeps, searches and comparisons: one run, and what is kept of it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from socialrec_core.compute.reuse import reused
-from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.dataset import Dataset, Part
 from socialrec_core.data.sparse import entry_rows, from_entries, row_sizes
 from socialrec_core.data.splits import Holdout, split
 from socialrec_core.errors import SocialrecError
@@ -52,7 +53,7 @@ def perform(data: Dataset, job: Job, cancelled: Callable[[], bool] = bool) -> Ou
     """Do one job. `cancelled` is asked after each iteration."""
     try:
         for moment in moments(with_links(data, job.links, job.recipe.seed), job.recipe, job.watch):
-            if cancelled():
+            if moment.run is None and cancelled():
                 return Outcome(problem="Stopped.")
     except SocialrecError as error:
         return Outcome(problem=str(error))
@@ -77,6 +78,17 @@ def user_groups(train: Dataset) -> dict[str, np.ndarray]:
     return {f"Cold (≤ {COLD})": cold, f"Active (> {COLD})": ~cold} | by_links
 
 
+class _Unlinked(Dataset):
+    """Has a network in which nobody is linked, so that a model that needs a network still trains."""
+
+    def has(self, part: Part) -> bool:
+        return part == "links" or super().has(part)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return f"{super().fingerprint} unlinked"
+
+
 def with_links(data: Dataset, links: Links, seed: int) -> Dataset:
     return data if links == "real" else _relinked(data, links, seed)
 
@@ -85,7 +97,8 @@ def with_links(data: Dataset, links: Links, seed: int) -> Dataset:
 def _relinked(data: Dataset, links: Links, seed: int) -> Dataset:
     """Shuffling makes the linked users trade places: the network keeps its shape and loses its meaning."""
     if links == "none":
-        return replace(data, links=csr_array(data.links.shape))
+        parts = {part.name: getattr(data, part.name) for part in fields(Dataset)}
+        return _Unlinked(**parts | {"links": csr_array(data.links.shape)})
     linked = np.flatnonzero(row_sizes(data.friends))
     moved = np.arange(len(data.users))
     moved[linked] = np.random.default_rng(seed).permutation(linked)

@@ -24,7 +24,8 @@ def as_python(recipe: Recipe, origin: Origin) -> str:
         f"data = {loading}",
         f"values = {dict(recipe.values)}",
         f"holdout = {recipe.holdout}",
-        f"recipe = Recipe.of(data, {recipe.model!r}, {recipe.preset!r}, values, {recipe.seed}, holdout, {scoring})",
+        f"recipe = Recipe.of(data, {recipe.model!r}, {recipe.preset!r}, values, {recipe.seed}, holdout,"
+        f" {scoring})",
         "print(finish(data, recipe).scores)",
     ]
     return "\n".join(lines)

@@ -34,6 +34,18 @@ def estimate(values: np.ndarray) -> Estimate:
     return Estimate(float(values.mean()), float(margin))
 
 
+def shape_margins(scores: np.ndarray) -> np.ndarray:
+    """For settings × folds, each setting's 95% margin once every fold's own level is taken out.
+
+    An easy fold lowers a whole curve and says nothing of its shape, yet dominates the plain margin.
+    """
+    whole = scores[~np.isnan(scores).any(axis=1)]
+    if len(whole) > 1:
+        # Taking out a mean of m values shrinks their variance by (m − 1) / m.
+        scores = (scores - whole.mean(axis=0)) * (len(whole) / (len(whole) - 1)) ** 0.5
+    return np.array([estimate(row).margin for row in scores])
+
+
 @dataclass(frozen=True)
 class Difference:
     mean: float

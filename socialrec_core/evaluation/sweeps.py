@@ -16,7 +16,7 @@ from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
 from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, metric
 from socialrec_core.evaluation.runs import END_ONLY, Recipe, Watch, written
-from socialrec_core.evaluation.statistics import estimate
+from socialrec_core.evaluation.statistics import estimate, shape_margins
 from socialrec_core.models.method import method
 from socialrec_core.models.params import Spec, Value, unknown
 
@@ -144,12 +144,20 @@ class Sweep:
         return [spec.name for spec, _ in self.axes]
 
     def table(self, results: Results, iteration: int | None = None) -> pd.DataFrame:
-        """A row a point: its values, the metric's mean, the 95% margin, and any problem. Gaps are NaN."""
-        rows = []
-        for setting, jobs in self.points.items():
-            found = estimate(scores_of(jobs, results, self.metric.name, iteration))
-            rows.append((*setting, found.mean, found.margin, problem_of(jobs, results)))
-        return pd.DataFrame(rows, columns=[*self.names, self.metric.name, "margin", "problem"])
+        """A row a point: its values, the mean, its 95% margin, the `shape_margins` band, and any problem.
+
+        A point that is unfinished or has failed is NaN.
+        """
+        scores = np.array(
+            [scores_of(jobs, results, self.metric.name, iteration) for jobs in self.points.values()]
+        )
+        columns = {
+            self.metric.name: scores.mean(axis=1),
+            "margin": [estimate(row).margin for row in scores],
+            "band": shape_margins(scores),
+            "problem": [problem_of(jobs, results) for jobs in self.points.values()],
+        }
+        return pd.DataFrame(list(self.points), columns=self.names).assign(**columns)
 
     def best(self, results: Results) -> Setting | None:
         """The finished point with the best mean."""

@@ -90,8 +90,8 @@ def caption(data: Dataset, comparison: Comparison, name: str) -> str:
     tested, holdouts = metric(name), comparison.holdouts
     return (
         f"{tested.protocol.title} on {data.name}{' (synthetic)' * data.synthetic}: mean ± 95% interval over"
-        f" {len(holdouts)} test folds, seed {holdouts[0].seed}. {'Higher' if tested.higher_is_better else 'Lower'}"
-        " is better."
+        f" {len(holdouts)} test folds, seed {holdouts[0].seed}."
+        f" {'Higher' if tested.higher_is_better else 'Lower'} is better."
         + " p is from a paired t-test, corrected for overlapping folds."
         * bool(comparison.references)
     )

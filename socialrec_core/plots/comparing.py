@@ -80,7 +80,7 @@ def convergence(comparison: Comparison, results: Results, name: str, training: b
     panel.subtitle = f"{'Training' if training else 'Test'} part, mean over folds"
     if training:
         panel.yaxis, panel.notes = {}, [note for note in panel.notes if note["text"] in lines]
-    return grid([panel]).update_layout(height=360, margin_t=76 + 22 * (len(curves) > 3))
+    return grid([panel]).update_layout(height=360, margin={"t": 76 + 22 * (len(curves) > 3)})
 
 
 def by_group(comparison: Comparison, results: Results, name: str) -> go.Figure:

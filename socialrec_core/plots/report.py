@@ -13,7 +13,7 @@ from socialrec_core.evaluation.protocols import metric
 from socialrec_core.evaluation.tables import caption, readable, readable_groups
 from socialrec_core.plots import comparing
 
-_STYLE = """body { font: 16px/1.5 system-ui, sans-serif; color: #16202c; max-width: 64rem; margin: 2rem auto; }
+_STYLE = """body { font: 16px/1.5 system-ui, sans-serif; color: #16202c; max-width: 64rem; margin: auto; }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
 th, td { border-bottom: 1px solid #d3dae3; padding: .35rem .6rem; text-align: left; }"""
 
@@ -23,8 +23,8 @@ def _part(content: str | pd.DataFrame | go.Figure) -> str:
         return f"<p>{escape(content)}</p>"
     if isinstance(content, pd.DataFrame):
         return content.to_html(index=False, border=0, justify="left")
-    content.update_layout(template="plotly_white")
-    return content.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False})
+    themed = go.Figure(content.to_dict()).update_layout(template="plotly_white")
+    return themed.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False})
 
 
 def html_report(

@@ -43,7 +43,7 @@ def sweep_curve(sweep: Sweep, results: Results, current: bool = False, height: i
     span = [np.min(x) - room, np.max(x) + room]
     chart.update_xaxes(tickvals=x, ticktext=[written(stop) for stop in stops], range=span)
     table = sweep.table(results)
-    mean, margin = table[name].to_numpy(), np.nan_to_num(table.margin.to_numpy())
+    mean, margin = table[name].to_numpy(), np.nan_to_num(table.band.to_numpy())
     known = np.flatnonzero(np.isfinite(mean))
     for stretch in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
         if len(stretch) > 1:
@@ -61,21 +61,18 @@ def sweep_curve(sweep: Sweep, results: Results, current: bool = False, height: i
     chart.add_scatter(
         x=x,
         y=mean.tolist(),
-        name=f"Final, 95% band over {sweep.over}" if sweep.early else f"Mean, 95% band over {sweep.over}",
+        name=f"Mean over {sweep.over}, with its 95% band",
         mode="lines+markers",
         line={"color": BLUE, "width": 3},
         marker={"size": 10},
         unselected={"marker": {"opacity": 1}},
         customdata=list(range(len(x))),
-        text=[
-            f"{sweep.describe(at)}<br>{m:.4f} ± {e:.4f}"
-            for at, m, e in zip(sweep.points, mean, margin, strict=True)
-        ],
+        text=[f"{sweep.describe(at)}<br>{score:.4f}" for at, score in zip(sweep.points, mean, strict=True)],
         hovertemplate="%{text}<extra></extra>",
     )
     for label, at, look in _marks(sweep, results, current):
         chart.add_scatter(x=[x[at]], y=[mean[at]], name=label, mode="markers", marker=look, hoverinfo="skip")
-    for at in np.flatnonzero(table.problem != ""):
+    for at in np.flatnonzero(table.problem != "").tolist():
         chart.add_annotation(x=x[at], y=0, yref="paper", yanchor="bottom", text="✕ failed", showarrow=False)
     return chart.update_layout(showlegend=True)
 

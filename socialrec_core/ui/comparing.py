@@ -104,7 +104,7 @@ def _draw_models(data: Dataset, comparison: Comparison, name: str, live: str) ->
     results = work.results_of(data)
     show_scores(data, comparison, name, live)
     left, right = st.columns(2, gap="medium")
-    help = "Mean training time of a fold, with several running at once. Networks built earlier are reused for free."
+    help = "Of one fold, with several running at once. Networks that were built earlier cost nothing."
     left.subheader("Accuracy against training time", anchor=False, help=help)
     chart(comparing.accuracy_against_time(comparison, results, name), left, key=f"time:{live}")
     right.subheader(
@@ -116,17 +116,15 @@ def _draw_models(data: Dataset, comparison: Comparison, name: str, live: str) ->
 
 def _exports(data: Dataset, comparison: Comparison, name: str) -> None:
     results = work.results_of(data)
-    download = partial(st.download_button, icon=":material/download:", on_click="ignore")
-    table = to_csv(comparison.table(results, name))
-    download("CSV", table, "comparison.csv", "text/csv", help="The table, at full precision.")
+    work.download("CSV", to_csv(comparison.table(results, name)), "comparison.csv", "At full precision.")
     latex = to_latex(readable(comparison, results, name), caption(data, comparison, name))
-    download("LaTeX", latex, "comparison.tex", "text/plain", help="The table, for the booktabs package.")
+    work.download("LaTeX", latex, "comparison.tex", "The table, for the booktabs package.")
 
 
 def show_models(
     data: Dataset, comparison: Comparison, network_test: Comparison | None, name: str, toolbar: Any
 ) -> None:
-    empty = f"Press **Compare** to run {len(comparison.rows)} models on the same {len(comparison.holdouts)} folds."
+    empty = f"Press **Compare** to run {len(comparison.rows)} models on the same folds."
     if work.run_jobs(
         data, comparison.jobs, "Compare", empty, partial(_draw_models, data, comparison, name), toolbar
     ):
@@ -134,15 +132,9 @@ def show_models(
         tested = network_test if network_test and all(job in results for job in network_test.jobs) else None
         with toolbar:
             _exports(data, comparison, name)
-            st.download_button(
-                "Report",
-                partial(html_report, data, comparison, dict(results), name, tested),
-                "comparison.html",
-                "text/html",
-                help="One HTML file with these tables and charts, and the network test if you ran it. It works offline.",
-                icon=":material/download:",
-                on_click="ignore",
-            )
+            report = partial(html_report, data, comparison, dict(results), name, tested)
+            help = "One offline HTML file with these tables and charts, and the network test if you ran it."
+            work.download("Report", report, "comparison.html", help)
 
 
 def _draw_network_test(data: Dataset, test: Comparison, name: str, live: str) -> None:
@@ -157,8 +149,9 @@ def _draw_network_test(data: Dataset, test: Comparison, name: str, live: str) ->
 
 def show_network_test(data: Dataset, test: Comparison, name: str, toolbar: Any) -> None:
     empty = (
-        f"Press **Run the test** to train {plain(test.jobs[0].recipe.label)} with the real network, with none, and"
-        " with a shuffled one, in which linked users trade places: it has the same shape and no meaning."
+        f"Press **Run the test** to train {plain(test.jobs[0].recipe.label)} with the real network, with"
+        " none, and with a shuffled one, in which linked users trade places: it has the same shape and no"
+        " meaning."
     )
     if work.run_jobs(
         data, test.jobs, "Run the test", empty, partial(_draw_network_test, data, test, name), toolbar

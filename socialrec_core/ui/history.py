@@ -20,7 +20,7 @@ from socialrec_core.plots.training import Curve, metric_panel
 from socialrec_core.ui import controls, server, state
 from socialrec_core.ui.page import chart
 from socialrec_core.ui.text import plain
-from socialrec_core.ui.work import show_table
+from socialrec_core.ui.work import download, show_table
 
 _LONGEST_NAME = 80
 _MOST_COMPARED = 8
@@ -109,16 +109,16 @@ def _actions(store: Store, chosen: list[SavedRun]) -> None:
             if dataset := _dataset_of(first.run):
                 state.choose_dataset(dataset)
             recipe = first.run.recipe
-            split = {"train_share": recipe.holdout.train_share, "seed": recipe.seed}
-            state.carry_to_sliders(recipe.model, recipe.preset, dict(recipe.values), **split)
+            values, share = dict(recipe.values), recipe.holdout.train_share
+            state.carry_to_sliders(recipe.model, recipe.preset, values, train_share=share, seed=recipe.seed)
     pinned = all(saved.pinned for saved in chosen)
     if st.button(
         "Unpin" if pinned else "Pin", help="Pinned runs stay at the top.", icon=":material/push_pin:"
     ):
         store.put(*(replace(saved, pinned=not pinned) for saved in chosen))
         st.rerun()
-    export = {"help": "The ticked runs as JSON, which Import reads.", "icon": ":material/download:"}
-    st.download_button("Export", lambda: dumps(chosen), "socialrec-runs.json", "application/json", **export)
+
+    download("Export", lambda: dumps(chosen), "socialrec-runs.json", "The ticked runs, as Import reads them.")
     with st.popover("Delete", help="Remove the ticked runs.", icon=":material/delete:"):
         if st.button(
             f"Delete {len(chosen)} run{'s' * several} for good", help="This cannot be undone.", type="primary"

@@ -47,6 +47,11 @@ def _carry(recipe: Recipe) -> None:
     st.toast(plain(f"The sliders are now at {recipe.label}."), icon=":material/tune:")
 
 
+def _offer(label: str, best: Recipe) -> None:
+    help = "Put the best setting found on the sliders."
+    st.button(label, help=help, icon=":material/star:", on_click=_carry, args=(best,))
+
+
 def _values(spec: Spec, points: int, model: str) -> list[Value]:
     """A slider for the range to sweep, and the values in it."""
     if spec.kind in ("switch", "choice"):
@@ -81,12 +86,12 @@ def _draw_sweep(data: Dataset, sweep: Sweep, live: str) -> None:
     chart(figure, key=key, on_select=clicked, selection_mode="points")
     with st.container(horizontal=True, vertical_alignment="center"):
         if best := sweep.best(results):
-            use = {"help": "Put the best point on the sliders.", "icon": ":material/star:"}
-            st.button(f"Use {sweep.describe(best)}", on_click=_carry, args=(sweep.recipe_at(best),), **use)
-        export = {"help": "A row for each point.", "icon": ":material/download:"}
-        st.download_button("CSV", to_csv(sweep.table(results)), "sweep.csv", "text/csv", **export)
+            _offer(f"Use {sweep.describe(best)}", sweep.recipe_at(best))
+
+        work.download("CSV", to_csv(sweep.table(results)), "sweep.csv", "A row for each point.")
         st.caption(
-            f"{sweep.metric.protocol.title}, on validation data. Click any point to put it on the sliders."
+            f"{sweep.metric.protocol.title}, on validation data. Click any point to put it on the sliders.",
+            help="The band shows how sure the curve's shape is: each fold's own level is taken out first.",
         )
     if problem := problem_of(sweep.jobs, results):
         st.warning(plain(f"Points marked ✕ have no score. {problem}"), icon=":material/warning:")
@@ -121,7 +126,7 @@ def show_sweep(data: Dataset, recipe: Recipe, target: str) -> None:
         )
         early = (0, 1, 2) if len(names) == 1 and controls.parameter(_EARLY) else ()
     sweep = Sweep.of(data, recipe, values, target, repeats, "folds" if by_folds else "seeds", early)
-    empty = f"Press **Run sweep** to try {len(sweep.points)} settings, each on {repeats} {sweep.over} of validation data."
+    empty = f"Press **Run sweep** to try {len(sweep.points)} settings on {repeats} {sweep.over} each."
     work.run_jobs(data, sweep.jobs, "Run sweep", empty, partial(_draw_sweep, data, sweep), toolbar)
 
 
@@ -139,8 +144,7 @@ def _draw_search(search: Search, live: str) -> None:
     with right:
         work.show_table(pd.DataFrame(rows, columns=["Setting", "At the start", "Suggested"]))
         if not live:
-            help = "Put the best setting found on the sliders."
-            st.button("Use these settings", help=help, icon=":material/star:", on_click=_carry, args=(best,))
+            _offer("Use these settings", best)
             st.caption(
                 f"The best of {len(search.trials)} settings is a little lucky. Check it on the Compare page."
             )

@@ -72,7 +72,7 @@ def switch(task: Hashable, label: str, help: str, disabled: bool = False) -> boo
 
 
 def follow(progress: Generator[tuple[float, str, int], None, None], bar: Any, draw: Draw) -> None:
-    """Do the work and rerun the page. `progress` tells the share done, a text, and how much there is to draw."""
+    """Do the work and rerun the page. `progress` tells the share done, a text and the amount to draw."""
     area, drawn, reported, redraw = st.empty(), None, 0.0, 0.0
     with closing(progress):
         for share, text, amount in progress:
@@ -82,7 +82,7 @@ def follow(progress: Generator[tuple[float, str, int], None, None], bar: Any, dr
             if amount != drawn and (started := time.monotonic()) > redraw:
                 with area.container():
                     draw(f"live:{amount}")
-                # Drawing competes with training for the interpreter, so a slow drawing is made less often.
+                # Drawing competes with training for the interpreter, so a slow one is made less often.
                 drawn, redraw = (
                     amount,
                     time.monotonic() + max(_SECONDS_BETWEEN_DRAWINGS, 5 * (time.monotonic() - started)),
@@ -91,8 +91,10 @@ def follow(progress: Generator[tuple[float, str, int], None, None], bar: Any, dr
     st.rerun()
 
 
-def run_jobs(data: Dataset, jobs: Sequence[Job], label: str, empty: str, draw: Draw, toolbar: Any) -> bool:
-    """The button, in `toolbar`; then `draw`, or the text `empty` before any work. Tells whether all is done."""
+def run_jobs(
+    data: Dataset, jobs: Sequence[Job], label: str, empty: str | None, draw: Draw, toolbar: Any
+) -> bool:
+    """The button, in `toolbar`; then `draw`, or any `empty` text before all work. True if all is done."""
     results, jobs = results_of(data), list(dict.fromkeys(jobs))
     finished = sum(job in results for job in jobs)
     with toolbar:
@@ -114,12 +116,17 @@ def run_jobs(data: Dataset, jobs: Sequence[Job], label: str, empty: str, draw: D
         follow(progress(), bar, draw)
     if 0 < finished < len(jobs):
         bar.caption(f"{finished} of {len(jobs)} runs are done.")
-    if finished:
+    if finished or empty is None:
         with st.empty().container():
             draw("")
     else:
         st.info(empty, icon=":material/lightbulb:")
     return finished == len(jobs)
+
+
+def download(label: str, content: Any, file_name: str, help: str) -> None:
+    """`content` may be a function, which is called on the click."""
+    st.download_button(label, content, file_name, help=help, icon=":material/download:", on_click="ignore")
 
 
 def show_table(table: pd.DataFrame) -> None:

@@ -75,7 +75,7 @@ def _beats_biases(plan: Series, results: Results) -> Finding:
 
 
 def _starts_and_settling(plan: Comparison, results: Results, model: str) -> np.ndarray:
-    """Two rows, a column a fold: the training RMSE at the start, and the watched iteration that settles it."""
+    """A column a fold: the training RMSE at the start, and the watched iteration that settles it."""
     curve = plan.curve(results, method(model).title, "rmse", training=True)
     if curve.empty:
         return np.full((2, len(plan.holdouts)), np.nan)
@@ -98,12 +98,21 @@ def _starts_lower(plan: Comparison, results: Results) -> Finding:
 
 
 def _settles_sooner(plan: Comparison, results: Results) -> Finding:
-    return _lower_than_rivals(plan, results, 1, "Iterations to converge", ".1f")
+    found = _lower_than_rivals(plan, results, 1, "Iterations to converge", ".1f")
+    runs, settled = plan.runs(results, method("imf").title), _starts_and_settling(plan, results, "imf")[1]
+    if any(run.ending == "limit" and at > run.iterations / 2 for run, at in zip(runs, settled, strict=False)):
+        return Finding(
+            Verdict.FAILS, f"IMF was still changing at its limit of {runs[0].iterations} iterations."
+        )
+    return found
 
 
 def _settles_in_four(plan: Comparison, results: Results) -> Finding:
     iterations = _starts_and_settling(plan, results, "imf")[1]
-    verdict = Verdict.HOLDS if (iterations <= 4).all() else exceeds(-iterations, -4, plan.holdouts[0])
+    verdict = (
+        Verdict.HOLDS if iterations.max() <= 4 else Verdict.FAILS if iterations.min() > 4 else Verdict.NOISE
+    )
+    verdict = Verdict.UNDECIDED if np.isnan(iterations).any() else verdict
     return Finding(
         verdict, f"Iterations to converge, by fold: {', '.join(f'{each:g}' for each in iterations)}."
     )
@@ -113,16 +122,16 @@ PAPER = Paper(
     model="imf",
     citation="Jia, Liu and Chen, Computer Engineering 47(9), 2021",
     idea=(
-        "Matrix factorisation usually starts from random numbers. IMF starts from the community instead. It joins"
-        " users who trust each other or rate alike into a network, and does the same for items. It finds each"
-        " network's communities and their best-connected members, the cores, and learns vectors for the cores"
-        " alone. Everyone else starts near their core and their neighbours, mixed by a weight ω. Ordinary"
-        " alternating least squares (ALS) does the rest."
+        "Matrix factorisation usually starts from random numbers. IMF starts from the community instead. It"
+        " joins users who trust each other or rate alike into a network, and does the same for items. It"
+        " finds each network's communities and their best-connected members, the cores, and learns vectors"
+        " for the cores alone. Everyone else starts near their core and their neighbours, mixed by a weight"
+        " ω. Ordinary alternating least squares (ALS) does the rest."
     ),
     reading=(
-        "IMF's formulas are printed in the paper, but its networks are described only in prose. The rival SoDimRec"
-        " is reconstructed from descriptions of it, and the training shares are our choice, so a verdict is"
-        " partly about our reading."
+        "IMF's formulas are printed in the paper, but its networks are described only in prose. The rival"
+        " SoDimRec is reconstructed from descriptions of it, and the training shares are our choice, so a"
+        " verdict is partly about our reading."
     ),
     needs=("ratings", "links"),
     sample="films",
@@ -130,7 +139,8 @@ PAPER = Paper(
         Experiment(
             "share",
             "Error by training share",
-            f"IMF and its three rivals on test ratings. Claims with no share are judged at {_USUAL_SHARE:.0%}.",
+            "IMF and its three rivals on test ratings. Claims with no share are judged at"
+            f" {_USUAL_SHARE:.0%}.",
             _by_share,
             "series",
             ("rmse", "mae"),
@@ -144,8 +154,8 @@ PAPER = Paper(
         Experiment(
             "omega",
             "The ω curve",
-            "ω weighs a node's cores against its neighbours. It only sets the start, so the first iterations are"
-            " drawn too.",
+            "ω weighs a node's cores against its neighbours. It only sets the start, so the first"
+            " iterations are drawn too.",
             _omega,
             "sweep",
             ("rmse",),
@@ -159,9 +169,9 @@ PAPER = Paper(
         Experiment(
             "convergence",
             "Convergence",
-            "The paper draws the error on the training ratings; the test error is below it here. A run has converged"
-            f" once its training RMSE stays within {SETTLED:.0%} of its last value. An ALS iteration does far more"
-            " work than a gradient step.",
+            "The paper draws the error on the training ratings; the test error is below it here. A run has"
+            f" converged once its training RMSE stays within {SETTLED:.0%} of its last value. An ALS"
+            " iteration does far more work than a gradient step.",
             _convergence,
             "convergence",
             ("rmse",),

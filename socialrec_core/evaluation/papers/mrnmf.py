@@ -99,15 +99,16 @@ PAPER = Paper(
     model="mrnmf",
     citation="Gong, Jin, Pei and Mei, “LBSN中基于社区联合聚类的协同推荐方法”",
     idea=(
-        "People form overlapping communities, places form clusters, and each community favours some clusters."
-        " MRNMF finds all three at once by writing the check-ins as U·H·L: who belongs where, which community"
-        " visits which cluster, and which place lies in which cluster. Users with friends in common are pushed"
-        " into the same communities, and near, similar places into the same clusters. The one model then"
-        " suggests both places and friends."
+        "People form overlapping communities, places form clusters, and each community favours some"
+        " clusters. MRNMF finds all three at once by writing the check-ins as U·H·L: who belongs where,"
+        " which community visits which cluster, and which place lies in which cluster. Users with friends"
+        " in common are pushed into the same communities, and near, similar places into the same clusters."
+        " The one model then suggests both places and friends."
     ),
     reading=(
-        "Our copy of this paper has lost its equations, tables and figures. Every formula here is reconstructed"
-        " from its prose and the works it cites, so a verdict is about our reading, not about the authors' code."
+        "Our copy of this paper has lost its equations, tables and figures. Every formula here is"
+        " reconstructed from its prose and the works it cites, so a verdict is about our reading, not about"
+        " the authors' code."
     ),
     needs=("links",),
     sample="city",
@@ -135,7 +136,8 @@ PAPER = Paper(
         Experiment(
             "friends",
             "Friend suggestions",
-            "Some friendships are hidden, and everyone who is not yet a friend is ranked. Claims are judged at K = 10.",
+            "Some friendships are hidden, and everyone who is not yet a friend is ranked. Claims are judged"
+            " at K = 10.",
             _lists,
             "by k",
             FRIENDS,
@@ -156,7 +158,8 @@ PAPER = Paper(
         Experiment(
             "modularity",
             "Modularity Q",
-            "How well each model's overlapping communities fit the friend network, for four numbers of communities.",
+            "How well each model's overlapping communities fit the friend network, for four numbers of"
+            " communities.",
             _by_communities,
             "series",
             ("modularity",),

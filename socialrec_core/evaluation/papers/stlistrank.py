@@ -33,14 +33,14 @@ PAPER = Paper(
     model=MODEL,
     citation="Lian, Lin, Xu and Lin, Journal of Frontiers of Computer Science and Technology 11(3), 2017",
     idea=(
-        "People see a list, not a predicted rating, so learn the order. STListRank-MF turns a user's ratings into"
-        " each item's chance of coming first, does the same with the model's scores, and pulls the two together."
-        " Two penalties add what ratings lack: a user's vector should lie near those of the people they trust,"
-        " and an item's near those of the items that share its tags."
+        "People see a list, not a predicted rating, so learn the order. STListRank-MF turns a user's"
+        " ratings into each item's chance of coming first, does the same with the model's scores, and pulls"
+        " the two together. Two penalties add what ratings lack: a user's vector should lie near those of"
+        " the people they trust, and an item's near those of the items that share its tags."
     ),
     reading=(
-        "Our copy of this paper has lost its equations and tables. Every formula here is reconstructed from its"
-        " prose and the works it cites, so a verdict is about our reading, not about the authors' code."
+        "Our copy of this paper has lost its equations and tables. Every formula here is reconstructed from"
+        " its prose and the works it cites, so a verdict is about our reading, not about the authors' code."
     ),
     needs=("ratings", "links"),
     sample="films",
@@ -48,11 +48,11 @@ PAPER = Paper(
         Experiment(
             "table",
             "The NDCG table",
-            "Seven models put each user's held-out ratings in order. The paper tuned each on its own data; here"
-            " none is tuned. Claims are judged by NDCG@1.",
+            "Seven models put each user's held-out ratings in order. The paper tuned each on its own data;"
+            " here none is tuned. Claims are judged by NDCG@1.",
             _table,
             "table",
-            ("ndcg@1", "ndcg@3", "ndcg@5", "ndcg@10"),
+            ("ndcg@1",),
             (
                 Claim("STListRank-MF beats all six rivals.", beats([MODEL], RIVALS, "ndcg@1")),
                 Claim(
