@@ -36,14 +36,19 @@ def _span(index: int, count: int, gap: float) -> list[float]:
     return [index * (size + gap), min(1, index * (size + gap) + size)]
 
 
-def grid(panels: Sequence[Panel]) -> go.Figure:
-    """The panels in rows of two or three, under one legend."""
+def grid(panels: Sequence[Panel], remark: str = "") -> go.Figure:
+    """The panels in rows of two or three, under one legend and beside it a `remark`."""
     columns = 2 if len(panels) == 4 else min(len(panels), 3)
     rows = -(-len(panels) // columns)
     layout = base_layout("", "", height=rows * _ROW_HEIGHT + 40)
     layout["margin"] = {"l": 64, "r": 10, "t": 76, "b": 46}
     layout["legend"] |= {"y": 1, "yref": "container", "yanchor": "top"}
     layout |= {"annotations": [], "showlegend": True, "template": {}, "hovermode": "closest"}
+    if remark:
+        beside = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "bottom"}
+        layout["annotations"].append(
+            beside | {"text": remark, "yshift": 50, "showarrow": False, "font": {"size": 13}}
+        )
     traces, named = [], set()
     for index, panel in enumerate(panels):
         n = str(index + 1) if index else ""
@@ -51,11 +56,11 @@ def grid(panels: Sequence[Panel]) -> go.Figure:
         across[1] -= _LEGEND_WIDTH * panel.own_legend
         down = _span(rows - 1 - index // columns, rows, _ROW_GAP / rows)
         axes = base_layout(panel.x, panel.y)
-        placed = {"automargin": False}
+        placed = {"automargin": False, "ticklabelstandoff": 4}
         layout[f"xaxis{n}"] = axes["xaxis"] | placed | {"domain": across, "anchor": f"y{n}"} | panel.xaxis
         layout[f"yaxis{n}"] = axes["yaxis"] | placed | {"domain": down, "anchor": f"x{n}"} | panel.yaxis
         note = {"xref": f"x{n} domain", "yref": f"y{n}", "showarrow": False, "yanchor": "bottom"}
-        title = f"{panel.title}<br><span style='font-size:12px'>{panel.subtitle}</span>"
+        title = f"{panel.title}<br><span style='font-size:82%'>{panel.subtitle}</span>"
         heading = {"text": title, "x": 0, "y": 1, "yref": f"y{n} domain", "xanchor": "left", "align": "left"}
         layout["annotations"] += [note | each for each in (heading | {"font": {"size": 15}}, *panel.notes)]
         legend = f"legend{index + 2}" if panel.own_legend else "legend"

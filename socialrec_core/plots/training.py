@@ -151,11 +151,13 @@ def loss_panel(run: Curve, axis: Plain) -> Panel:
         panel.traces.append(_over_time("total", total, BLUE))
     for index, (name, series) in enumerate(terms.items()):
         shade, width = (BLUE, 3) if len(terms) == 1 else (PALETTE[-1 - index % (len(PALETTE) - 1)], 2)
-        panel.traces.append(_over_time("<br>".join(wrap(name, 12)), series, shade, width))
+        panel.traces.append(
+            _over_time("<br>".join(wrap(name, 12, break_long_words=False)), series, shade, width)
+        )
     if logarithmic:
-        low, high = min(values[-1] or max(values) for _, values in terms.values()), max(total[1])
+        low, high = min(value for _, values in terms.values() for value in values if value), max(total[1])
         if high > 10 * low:
-            bounds = [math.log10(max(low, high / 1e6)) - 0.5, math.log10(high) + 0.2]
+            bounds = [math.log10(max(low, high / 1e5)) - 0.2, math.log10(high) + 0.2]
             panel.yaxis = {"type": "log", "range": bounds, "dtick": 1, "exponentformat": "SI"}
         else:
             panel.y = "Loss"

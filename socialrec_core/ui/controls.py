@@ -39,8 +39,8 @@ def idle_reason(spec: Spec, data: Dataset | None, params: Params | None = None) 
     return ""
 
 
-def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = "") -> None:
-    """The control for one parameter, disabled with the reason `idle` if there is one."""
+def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = "", zero: str = "0") -> None:
+    """One parameter's control, disabled if there is a reason `idle`. `zero` names that stop."""
     paper = "" if spec.paper is None else f" In the paper: {written(spec.paper)}."
     draw = partial(
         held,
@@ -60,7 +60,11 @@ def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = 
     else:
         # A value between two stops, as from a link or a search, becomes a stop itself.
         stops = {written(stop): stop for stop in [*spec.stops(), value]}
-        draw(st.select_slider, options=sorted(stops.values()), format_func=written)
+        draw(
+            st.select_slider,
+            options=sorted(stops.values()),
+            format_func=lambda stop: written(stop) if stop else zero,
+        )
     if idle:
         st.caption(idle)
 

@@ -83,11 +83,7 @@ def _status(player: Player) -> str:
         parts.append(
             f"too little validation data for {plain(measure.label)}: load more, or score it another way"
         )
-    if live.latest.sample:
-        parts.append(
-            f":gray[curves use a fixed sample of {live.latest.sample:,} users; final figures use all]"
-        )
-    return " · ".join(parts)
+    return " · ".join([*parts, f":gray[{measure.protocol.title}]"])
 
 
 class _Screen:
@@ -103,15 +99,21 @@ class _Screen:
         curves = [live.curve for live in player.runs if live.latest]
         lines = lines_to_beat(player.data, recipe, player.sample)
         panels = training_panels(recipe.protocols, KS, curves, player.earlier, lines)
-        self.chart.show(grid(panels[:_PANELS_IN_VIEW]))
+        sample = player.runs[0].latest and player.runs[0].latest.sample
+        note = f"Curves use a fixed sample of {sample:,} users; final figures use all." if sample else ""
+        self.chart.show(grid(panels[:_PANELS_IN_VIEW], note))
         self.status.markdown(_status(player))
         return panels[_PANELS_IN_VIEW:]
 
 
 def _train_for_a_frame(player: Player, slow: bool) -> None:
     deadline = time.monotonic() + (_SLOW_FRAME_SECONDS if slow else _FRAME_SECONDS)
-    while player.unfinished and time.monotonic() < deadline:
-        for live in player.unfinished:
+    # A click starts the next script run while this one is still here, so look for its effect at each step.
+    runs = player.runs
+    while player.playing and player.runs is runs and time.monotonic() < deadline:
+        if not (unfinished := [live for live in runs if live.run is None]):
+            return
+        for live in unfinished:
             (live.step if slow else live.advance)()
         if slow:
             time.sleep(max(0, deadline - time.monotonic()))

@@ -44,22 +44,26 @@ def preset_picker(settings: state.Settings) -> None:
 def _control(spec: Spec, settings: state.Settings, data: Dataset) -> None:
     params, change = settings.params, partial(state.set_parameter, settings.model, spec.name)
     idle = controls.idle_reason(spec, data, params)
-    controls.spec_widget(spec, f"{settings.model}:{spec.name}", getattr(params, spec.name), change, idle)
+    # A count that starts at none, such as of communities, is left to the data.
+    zero = "auto" if spec.kind == "integer" and spec.default == 0 else "0"
+    controls.spec_widget(
+        spec, f"{settings.model}:{spec.name}", getattr(params, spec.name), change, idle, zero
+    )
 
 
-def _in_view(params: Params) -> list[Spec]:
+def _in_view(params: Params, data: Dataset) -> list[Spec]:
     """The main parameters that the switches leave in play; those that few other models have come first."""
     sharing = Counter(name for other in methods().values() for name in other.params.specs())
     main = [spec for spec in params.specs().values() if spec.main and not spec.is_repair]
     in_play = [spec for spec in main if not controls.idle_reason(spec, None, params)]
-    return sorted(in_play, key=lambda spec: sharing[spec.name])
+    return sorted(in_play, key=lambda spec: (bool(controls.idle_reason(spec, data)), sharing[spec.name]))
 
 
 def parameter_panel(settings: state.Settings, data: Dataset) -> None:
     """The main sliders, the repairs, and the rest folded away."""
     specs = settings.params.specs().values()
     repairs = [spec for spec in specs if spec.is_repair]
-    main = _in_view(settings.params)
+    main = _in_view(settings.params, data)
     for spec in main:
         _control(spec, settings, data)
     if not specs:
@@ -90,7 +94,7 @@ def parameter_panel(settings: state.Settings, data: Dataset) -> None:
 
 def leading_slider(params: Params, data: Dataset) -> Spec | None:
     """The first main slider that does something on this data."""
-    sliders = (spec for spec in _in_view(params) if spec.kind in ("number", "integer"))
+    sliders = (spec for spec in _in_view(params, data) if spec.kind in ("number", "integer"))
     return next((spec for spec in sliders if not controls.idle_reason(spec, data, params)), None)
 
 

@@ -28,7 +28,9 @@ _CSS = """<style>
 [data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"] { gap: 0.5rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.85; }
 .js-plotly-plot text { fill-opacity: 1 !important; }
+.js-plotly-plot .infolayer > [class^="g-"] text { opacity: 1 !important; }
 .st-key-status { min-height: 1.7rem; }
+@media (min-width: 1800px) and (min-height: 900px) { html { font-size: 18px !important; } }
 </style>"""
 
 

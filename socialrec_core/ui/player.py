@@ -14,19 +14,16 @@ KS = (1, 3, 5, 10, 15, 20)
 """The list lengths that the page scores."""
 
 EARLIER_RUNS = 5
-# A live point ranks about this many items in all, but for no fewer users than the least.
+# A live point ranks about this many items and friends in all, but for no fewer users than the least.
 _LIVE_CELLS, _LEAST_USERS, _MOST_USERS = 4_000_000, 300, 3000
-
-
-def _ranks_catalogue(recipe: Recipe) -> bool:
-    return not {"top-n", "friends"}.isdisjoint(recipe.protocols)
 
 
 def live_sample(data: Dataset, recipe: Recipe) -> int:
     """How many users a live point may be scored on without slowing training much."""
-    if not _ranks_catalogue(recipe):
-        return _MOST_USERS
-    return min(max(round(_LIVE_CELLS // max(data.matrix.shape), -2), _LEAST_USERS), _MOST_USERS)
+    ranked = len(data.items) * ("top-n" in recipe.protocols) + len(data.users) * (
+        "friends" in recipe.protocols
+    )
+    return min(max(round(_LIVE_CELLS // max(ranked, 1), -2), _LEAST_USERS), _MOST_USERS)
 
 
 def lines_to_beat(data: Dataset, recipe: Recipe, sample: int | None = None) -> dict[str, Scores]:

@@ -1,5 +1,6 @@
 """Lists of suggestions with their reasons, each one block of HTML in which users' text is escaped."""
 
+import math
 from collections.abc import Collection, Sequence
 from html import escape
 
@@ -27,8 +28,10 @@ _CSS = f"""<style>
 </style>"""
 
 
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 or value % 1 == 0 else f"{value:#.3g}"
+def _number(value: float, largest: float = 0) -> str:
+    """Three digits of the value, or of the `largest` one that it stands beside."""
+    size = max(abs(value), largest)
+    return f"{value:,.{0 if value % 1 == 0 else max(0, 2 - math.floor(math.log10(size)))}f}"
 
 
 def _names(names: pd.Index | Sequence[str], positions: Sequence[int]) -> str:
@@ -39,10 +42,11 @@ def _names(names: pd.Index | Sequence[str], positions: Sequence[int]) -> str:
 
 def _sum(parts: dict[str, float]) -> str:
     """Such as ``mean 3.00 + item bias 0.52 − factors 0.03``."""
+    largest = max(map(abs, parts.values()), default=0)
     terms = (
-        f"{'−' if value < 0 else '+'} {_number(abs(value))} <span>{escape(name)}</span>"
+        f"{'−' if value < 0 else '+'} {_number(abs(value), largest)} <span>{escape(name)}</span>"
         for name, value in parts.items()
-        if abs(value) > 1e-3 * max(map(abs, parts.values()))
+        if abs(value) > 0.005 * largest
     )
     return " ".join(terms).removeprefix("+ ")
 
@@ -71,7 +75,7 @@ def show_items(data: Dataset, suggestions: Sequence[ItemSuggestion], in_both: Co
             "Score:": _sum(each.parts),
             "Friends who liked it:": _names(data.users.names, each.friends),
             "Nearest of their own:": _names(names, each.near[:2]),
-            "Shared tags:": _names(data.tag_names, each.tags),
+            "Shared tags:": _names(data.tag_names, each.tags[:_NAMES_SHOWN]),
         }
         entries.append(_entry(rank, names[each.item], score, each.item in in_both, reasons))
     _show(entries, "This user has already seen everything. Pick another.")

@@ -89,7 +89,7 @@ def test_earlier_runs_show_only_beside_runs_on_the_same_split():
 
 def test_divergence_keeps_the_curve_and_names_the_slider():
     rate = methods()["mf"].params.specs()["learning_rate"]
-    app = opened(dataset="films", model="mf", preset="paper", learning_rate=rate.high)
+    app = opened(dataset="films", model="mf", preset="paper", learning_rate=rate.high, guarded=False)
     assert leading(app).run.ending == "diverged" and app.get("bidi_component")
     assert "learning rate" in app.warning[0].value
 
