@@ -33,16 +33,16 @@ class CoClusterParams(NonNegativeParams):
         0, 60, symbol="g", paper=35, main=True,
     )  # fmt: skip
     alpha: float = number(
-        4, "social weight", "How much the communities must fit the friend network, beside the check-ins.",
+        5, "social weight", "How much the communities must fit the friend network, beside the check-ins.",
         0, 50, symbol="α", log=True, paper=0.5, main=True, needs="links",
     )  # fmt: skip
     place_ridge: float = number(
-        10, "extra regularisation of places",
+        20, "extra regularisation of places",
         "λ is multiplied by this for places. More keeps the recommendations nearer to the most popular.",
         0.1, 100, log=True, paper=1,
     )  # fmt: skip
     neighbours: int = integer(
-        10,
+        25,
         "neighbours",
         "How many of its most similar each user and place keeps in the similarity matrices.",
         1,

@@ -26,7 +26,7 @@ from socialrec_core.solvers.spectral import embed_rows, unit_rows
 @dataclass(frozen=True)
 class FcmParams(FriendsOnlyParams):
     fuzzifier: float = number(
-        1.3, "fuzzifier", "Near 1 each user has one community. Higher values spread them, and at last evenly.",
+        1.15, "fuzzifier", "Near 1 each user has one community. Higher values spread them, and at last evenly.",
         1.1, 3.1, symbol="m", paper=2.0, main=True,
     )  # fmt: skip
     embed: bool = switch(

@@ -34,7 +34,7 @@ class MrnmfParams(CoClusterParams):
     solver: str = changed(CoClusterParams, "solver", paper="gradient")
     learning_rate: float = changed(CoClusterParams, "learning_rate", main=True)
     beta: float = number(
-        1, "place weight",
+        0.5, "place weight",
         "How much the clusters must hold places that are close and alike. It needs coordinates or tags.",
         0, 50, symbol="β", log=True, paper=0.1, main=True,
     )  # fmt: skip
@@ -43,7 +43,7 @@ class MrnmfParams(CoClusterParams):
         0.01, 100, log=True, needs="places",
     )  # fmt: skip
     tag_floor: float = number(
-        0.3, "least tag similarity", "What neighbouring places with no tag in common still count for.",
+        0.2, "least tag similarity", "What neighbouring places with no tag in common still count for.",
         0, 1, paper=0.0, needs="places",
     )  # fmt: skip
     nearby_places: bool = switch(
