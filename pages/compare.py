@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from socialrec_core.evaluation.comparisons import NETWORK_TEST_PROTOCOLS, Comparison, uses_links
+from socialrec_core.evaluation.comparisons import NETWORK_TEST_PROTOCOLS, Comparison
 from socialrec_core.evaluation.protocols import metric
-from socialrec_core.models.method import method
 from socialrec_core.ui import comparing, controls, state, work
 from socialrec_core.ui.page import start_page
 
@@ -28,17 +27,10 @@ with toolbar:
 recipes = [recipe for name in models for recipe in comparing.recipes_of(data, name, versions)]
 comparison = comparing.plan(data, recipes, protocol, folds, seed) if recipes else None
 
-social = [name for name in comparing.scorable(data, protocol) if uses_links(method(name))]
 network_test = None
-if social and data.has("links") and protocol in NETWORK_TEST_PROTOCOLS:
+if data.has("links") and protocol in NETWORK_TEST_PROTOCOLS:
     with st.sidebar:
-        usual = next((name for name in models if name in social), social[0])
-        meaning = (
-            "The model that gets the real network, a shuffled one and none, in the first of the versions."
-        )
-        tested = controls.pick(
-            "Network test on", controls.model_titles(social), "network_model", meaning, usual
-        )
+        tested = comparing.pick_network_model(data, protocol, models)
     recipe = comparing.recipes_of(data, tested, versions)[0]
     network_test = Comparison.of_networks(data, recipe, protocol, folds, seed)
 
@@ -46,7 +38,7 @@ if social and data.has("links") and protocol in NETWORK_TEST_PROTOCOLS:
 if question == "models" and comparison:
     comparing.show_models(data, comparison, network_test, target, toolbar)
 elif question == "models":
-    st.info("Choose at least one model in the sidebar.", icon=":material/lightbulb:")
+    work.hint("Choose at least one model in the sidebar.")
 elif network_test:
     comparing.show_network_test(data, network_test, target, toolbar)
 elif data.has("links"):

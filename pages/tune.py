@@ -20,7 +20,7 @@ with toolbar:
     meaning = "Sweeps and suggestions use validation data only. The history holds the Train page's runs."
     tool = controls.pick("Tool", TOOLS, "tool", meaning, buttons=True)
 if tool == "history":
-    history.show_history(data)
+    history.show_history(data, toolbar)
     st.stop()
 
 # Choose the model, the settings to start from, and what counts as better.

@@ -15,7 +15,7 @@ from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, metric, possi
 from socialrec_core.evaluation.runs import END_ONLY, Recipe, Run, Watch
 from socialrec_core.evaluation.statistics import Difference, Estimate, estimate, paired
 from socialrec_core.evaluation.sweeps import baseline_recipe
-from socialrec_core.models.method import Method, method
+from socialrec_core.models.method import method
 
 NETWORKS: dict[Links, str] = {"real": "Real network", "shuffled": "Shuffled network", "none": "No network"}
 NETWORK_TEST_PROTOCOLS = ("error", "order", "top-n")
@@ -178,17 +178,14 @@ class Comparison:
         return table[[step in watched or step == table.index[-1] for step in table.index]]
 
 
-def uses_links(chosen: Method) -> bool:
-    """Whether the model's declaration mentions the social network."""
-    return "links" in chosen.needs or any(spec.needs == "links" for spec in chosen.params.specs().values())
-
-
 def network_answer(test: Comparison, results: Results, name: str) -> str:
     """What a finished `Comparison.of_networks` says, in a sentence."""
     table = test.table(results, name).set_index("model")
     shuffled, none = table.verdict[NETWORKS["shuffled"]], table.verdict[NETWORKS["none"]]
     if not shuffled or not none:
         return "No answer: that takes all three networks on at least two folds."
+    if not table.difference.abs().sum():
+        return "No: with these settings the network changes none of the model's scores."
     if none == "better":
         return "No: the model does better without the network."
     if none == "within noise":

@@ -24,8 +24,9 @@ _MOST_REPEATS = 40
 
 
 def searchable(data: Dataset, recipe: Recipe) -> list[str]:
-    """The parameters that do something on this data, the main ones first."""
-    specs = sorted(method(recipe.model).params.specs().values(), key=lambda spec: not spec.main)
+    """The parameters that do something on this data: first the main weights, the model's own leading."""
+    declared = reversed(method(recipe.model).params.specs().values())
+    specs = sorted(declared, key=lambda spec: (not spec.main, spec.kind != "number"))
     return [spec.name for spec in specs if not idle_reason(data, recipe, spec.name)]
 
 
@@ -50,7 +51,7 @@ class Search:
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         self._study = optuna.create_study(
             direction="maximize" if self.metric.higher_is_better else "minimize",
-            sampler=optuna.samplers.TPESampler(seed=recipe.seed % 2**32),
+            sampler=optuna.samplers.TPESampler(n_startup_trials=6, seed=recipe.seed % 2**32),
         )
         start = {name: stops.index(getattr(recipe.params, name)) for name, stops in self._stops.items()}
         self._study.enqueue_trial(start)

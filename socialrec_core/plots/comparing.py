@@ -88,11 +88,13 @@ def by_group(comparison: Comparison, results: Results, name: str) -> go.Figure:
     labels = _labels(comparison, name)
     everyone = {label: estimate(comparison.scores(results, label, name)) for label in labels}
     groups = {"All users": everyone} | comparison.by_group(results, name)
-    chart = _scored(
-        "Users, by their training interactions and links", name, scattermode="group", scattergap=0.5
-    )
-    for label in labels:
-        _add(chart, comparison, label, list(groups), [row[label] for row in groups.values()], mode="markers")
+    places = np.arange(len(groups))
+    ticks = {"tickvals": places, "ticktext": list(groups), "range": [-0.5, len(groups) - 0.5]}
+    chart = _scored("Users, by their training interactions and links", name, xaxis=ticks)
+    for label, shift in zip(labels, np.linspace(-0.35, 0.35, len(labels) + 2)[1:-1], strict=True):
+        _add(
+            chart, comparison, label, places + shift, [row[label] for row in groups.values()], mode="markers"
+        )
     return chart
 
 

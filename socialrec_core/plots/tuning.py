@@ -96,6 +96,7 @@ def sweep_map(sweep: Sweep, results: Results, current: bool = False) -> go.Figur
         zmin=low,
         zmax=high,
         colorscale=SEQUENTIAL,
+        opacity=0.75,
         reversescale=not higher,
         colorbar={"title": {"text": title, "side": "right"}, "thickness": 14},
         xgap=2,
@@ -113,6 +114,7 @@ def sweep_map(sweep: Sweep, results: Results, current: bool = False) -> go.Figur
         mode="markers+text" if len(mean) <= _MOST_LABELLED_CELLS else "markers",
         marker={"size": 30, "opacity": 0},
         text=texts,
+        textfont={"size": 14},
         customdata=list(range(len(mean))),
         hovertext=[f"{sweep.describe(at)}<br>{text}" for at, text in zip(sweep.points, texts, strict=True)],
         hovertemplate="%{hovertext}<extra></extra>",
@@ -131,6 +133,7 @@ def search_progress(search: Search) -> go.Figure:
     scores, higher = np.array(list(search.trials.values())), search.metric.higher_is_better
     best, trials = (np.fmax if higher else np.fmin).accumulate(scores), np.arange(1, len(scores) + 1)
     chart = figure("Trial", better(f"Validation {search.metric.label}", higher), height=380)
+    chart.update_xaxes(tick0=0, dtick=int(np.ceil(len(scores) / 10)))
     title = method(search.recipe.model).title
     chart.add_scatter(
         x=trials, y=best, name="Best so far", mode="lines", line={"color": ORANGE, "width": 3, "shape": "hv"}

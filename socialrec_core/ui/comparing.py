@@ -55,6 +55,12 @@ def pick_models(data: Dataset, protocol: str) -> tuple[str, ...]:
     )
 
 
+def pick_network_model(data: Dataset, protocol: str, chosen: Sequence[str]) -> str:
+    help = "The model that gets the real network, a shuffled one and none, in the first of the versions."
+    titles = controls.model_titles(scorable(data, protocol))
+    return controls.pick("Network test on", titles, "network_model", help, next(iter(chosen), None))
+
+
 def pick_versions() -> tuple[str, ...]:
     help = "Each model's presets, or its sliders as you last left them on the Train or Tune page."
     return controls.pick_several("Versions", _VERSIONS, "versions", help, ["recommended"], wrap=True) or (
@@ -102,6 +108,9 @@ def _groups(data: Dataset, comparison: Comparison, name: str, live: str) -> None
 
 def _draw_models(data: Dataset, comparison: Comparison, name: str, live: str) -> None:
     results = work.results_of(data)
+    if not any(job in results for job in comparison.jobs):
+        work.hint(f"Press **Compare** to run {plain(', '.join(comparison.rows))} on the same folds.")
+        return
     show_scores(data, comparison, name, live)
     left, right = st.columns(2, gap="medium")
     help = "Of one fold, with several running at once. Networks that were built earlier cost nothing."
@@ -124,9 +133,8 @@ def _exports(data: Dataset, comparison: Comparison, name: str) -> None:
 def show_models(
     data: Dataset, comparison: Comparison, network_test: Comparison | None, name: str, toolbar: Any
 ) -> None:
-    empty = f"Press **Compare** to run {len(comparison.rows)} models on the same folds."
     if work.run_jobs(
-        data, comparison.jobs, "Compare", empty, partial(_draw_models, data, comparison, name), toolbar
+        data, comparison.jobs, "Compare", partial(_draw_models, data, comparison, name), toolbar
     ):
         results = work.results_of(data)
         tested = network_test if network_test and all(job in results for job in network_test.jobs) else None
@@ -139,6 +147,13 @@ def show_models(
 
 def _draw_network_test(data: Dataset, test: Comparison, name: str, live: str) -> None:
     results = work.results_of(data)
+    if not any(job in results for job in test.jobs):
+        work.hint(
+            f"Press **Run the test** to train {plain(test.jobs[0].recipe.label)} with the real network, with"
+            " none, and with a shuffled one, in which linked users trade places: it has the same shape and"
+            " no meaning."
+        )
+        return
     if all(job in results for job in test.jobs):
         st.subheader(
             plain(f"{test.jobs[0].recipe.label}. {network_answer(test, results, name)}"), anchor=False
@@ -148,13 +163,6 @@ def _draw_network_test(data: Dataset, test: Comparison, name: str, live: str) ->
 
 
 def show_network_test(data: Dataset, test: Comparison, name: str, toolbar: Any) -> None:
-    empty = (
-        f"Press **Run the test** to train {plain(test.jobs[0].recipe.label)} with the real network, with"
-        " none, and with a shuffled one, in which linked users trade places: it has the same shape and no"
-        " meaning."
-    )
-    if work.run_jobs(
-        data, test.jobs, "Run the test", empty, partial(_draw_network_test, data, test, name), toolbar
-    ):
+    if work.run_jobs(data, test.jobs, "Run the test", partial(_draw_network_test, data, test, name), toolbar):
         with toolbar:
             _exports(data, test, name)

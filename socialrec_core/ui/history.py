@@ -1,6 +1,7 @@
 """The run history: on disk for a server's only user, and otherwise private to the tab."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -20,7 +21,7 @@ from socialrec_core.plots.training import Curve, metric_panel
 from socialrec_core.ui import controls, server, state
 from socialrec_core.ui.page import chart
 from socialrec_core.ui.text import plain
-from socialrec_core.ui.work import download, show_table
+from socialrec_core.ui.work import download, hint, show_table
 
 _LONGEST_NAME = 80
 _MOST_COMPARED = 8
@@ -151,13 +152,14 @@ def _curves(chosen: list[SavedRun], titles: list[str]) -> None:
     names = {name: metric(name).label for saved in chosen for name in saved.run.scores if name != "unseen"}
     if not names:
         return
-    name = controls.pick("Curve", names, "curve", "The metric that is drawn against the iteration.")
+    with st.sidebar:
+        name = controls.pick("Curve", names, "curve", "The metric that is drawn against the iteration.")
     curves = [Curve(safe(title), saved.run.curve) for title, saved in zip(titles, chosen, strict=True)]
     panel = metric_panel(name, curves, [], {})
     parts = " and ".join(dict.fromkeys(saved.run.recipe.holdout.part for saved in chosen))
     sampled = ", on a sample of users" * any(saved.run.sample for saved in chosen)
     panel.subtitle = f"{metric(name).protocol.title}, {parts}{sampled}"
-    chart(grid([panel]).update_layout(height=380))
+    chart(grid([panel]).update_layout(height=340))
 
 
 def _code(run: Run) -> None:
@@ -175,31 +177,29 @@ def _code(run: Run) -> None:
         tab.code(write(run.recipe, source), language, wrap_lines=True)
 
 
-def show_history(data: Dataset) -> None:
+def show_history(data: Dataset, toolbar: Any) -> None:
     store = _store()
     saved_runs = sorted(store.all().values(), key=lambda saved: (saved.pinned, saved.time), reverse=True)
     for file, problem in list(store.damaged.items())[:_MOST_COMPARED]:
         st.warning(plain(f"{file} was left as it is. {problem}"), icon=":material/warning:")
     scopes = {"current": "This dataset", "all": "All datasets"}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with toolbar:
         scope = controls.pick(
             "Runs on", scopes, "runs_on", "A dataset is known by its content.", buttons=True
         )
         _importer(store)
+    with st.sidebar:
         where = (
             f"Runs are saved in {runs_folder()}." if server.single_user else "Runs last as long as this tab."
         )
-        st.caption(plain(f"{where} Tick several to overlay and diff them."))
+        st.caption(plain(f"Tick several runs to overlay and diff them. {where}"))
     runs = [saved for saved in saved_runs if scope == "all" or saved.run.fingerprint == data.fingerprint]
     if not runs:
         others = f" Other datasets have {len(saved_runs)}." if saved_runs else ""
-        st.info(
-            f"No runs yet. Each run that finishes on the Train page appears here.{others}",
-            icon=":material/lightbulb:",
-        )
+        hint(f"No runs yet. Each run that finishes on the Train page appears here.{others}")
         return
     if not (chosen := _choose(runs)):
-        st.info("Tick a run to name, pin, restore, copy, export or delete it.", icon=":material/lightbulb:")
+        hint("Tick a run to name, pin, restore, copy, export or delete it.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _actions(store, chosen)

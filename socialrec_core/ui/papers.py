@@ -37,6 +37,11 @@ _HOW_JUDGED = (
     " difference below 0.1%. Few folds leave more within noise."
 )
 _ALL = "all"
+# A slide grows with the window, so that it fills a projector and still fits a laptop.
+_SLIDE_CSS = """<style>
+.st-key-slide_text p { font-size: clamp(1rem, 1.25vw, 1.6rem); }
+.st-key-pictures [data-testid="stColumn"] { height: max(400px, 100vh - 400px); }
+</style>"""
 
 Plans = dict[str, dict[str, Plan]]
 """By experiment, then by preset."""
@@ -49,7 +54,8 @@ def show_method(paper: Paper, toolbar: Any) -> None:
         dial = chosen.params.specs()[lesson.dial]
         value = controls.parameter(replace(dial, default=dial.preset(preset)), f"{preset}_{dial.name}")
         st.caption(
-            "The steps always use the synthetic classroom sample, whose three communities were planted."
+            "The steps always use the synthetic classroom sample, whose three communities were planted.\n\n"
+            + paper.reading
         )
     slides = dict(enumerate(lesson.slides(preset, value), start=1))
     titles = {"0": "The idea"} | {str(number): f"{number}. {slide.title}" for number, slide in slides.items()}
@@ -76,12 +82,15 @@ def show_method(paper: Paper, toolbar: Any) -> None:
         st.info(paper.reading, icon=":material/menu_book:", width=900)
         return
     slide = slides[at]
-    st.markdown(slide.text)
+    st.html(_SLIDE_CSS)
+    st.container(key="slide_text").markdown(slide.text)
     if slide.formula:
         st.latex(slide.formula)
     pictures = slide.pictures()
-    for place, (column, picture) in enumerate(zip(st.columns(2, gap="medium"), pictures, strict=False)):
-        chart(picture, column, key=f"picture:{place}", config={"displayModeBar": False})
+    for place, (column, picture) in enumerate(
+        zip(st.container(key="pictures").columns(2, gap="medium"), pictures, strict=False)
+    ):
+        chart(picture, column, key=f"picture_{place}", height="stretch", config={"displayModeBar": False})
 
 
 def _charts(experiment: Experiment, plan: Plan, results: Results) -> list[go.Figure]:
@@ -118,7 +127,7 @@ def _draw_experiment(data: Dataset, experiment: Experiment, plans: dict[str, Pla
     results = work.results_of(data)
     st.table(pd.DataFrame(_claims(experiment, plans, results, True)), hide_index=True, border="horizontal")
     if not any(job in results for plan in plans.values() for job in plan.jobs):
-        st.info("Press **Run** to test these claims on the current dataset.", icon=":material/lightbulb:")
+        work.hint("Press **Run** to test these claims on the current dataset.")
         return
     for column, (preset, plan) in zip(st.columns(2, gap="medium"), plans.items(), strict=True):
         column.markdown(f"**{_COLUMNS[preset]}**")
@@ -163,9 +172,7 @@ def show_experiments(data: Dataset, paper: Paper, toolbar: Any) -> None:
             " judged."
         )
     if name == _ALL:
-        work.run_jobs(data, jobs, "Run all", None, partial(_draw_verdicts, data, paper, plans), toolbar)
+        work.run_jobs(data, jobs, "Run all", partial(_draw_verdicts, data, paper, plans), toolbar)
     else:
         st.markdown(shown[0].description)
-        work.run_jobs(
-            data, jobs, "Run", None, partial(_draw_experiment, data, shown[0], plans[name]), toolbar
-        )
+        work.run_jobs(data, jobs, "Run", partial(_draw_experiment, data, shown[0], plans[name]), toolbar)

@@ -52,13 +52,14 @@ def _offer(label: str, best: Recipe) -> None:
     st.button(label, help=help, icon=":material/star:", on_click=_carry, args=(best,))
 
 
-def _values(spec: Spec, points: int, model: str) -> list[Value]:
+def _values(spec: Spec, points: int, recipe: Recipe) -> list[Value]:
     """A slider for the range to sweep, and the values in it."""
     if spec.kind in ("switch", "choice"):
         return grid(spec, points)
     stops, ranges = spec.stops(), st.session_state.setdefault("sweep_ranges", {})
-    ends = ranges.get((model, spec.name), (stops[0], stops[-1]))
-    key = f"range:{model}:{spec.name}"
+    key, usual = f"range:{recipe.model}:{recipe.preset}:{spec.name}", float(spec.preset(recipe.preset))
+    near = [stop for stop in stops if not (spec.log and usual) or usual / 10.1 < stop < usual * 10.1]
+    ends = ranges.get(key, (near[0], near[-1]))
     low, high = st.select_slider(
         f"Range of {spec.symbol or spec.title}",
         stops,
@@ -66,13 +67,16 @@ def _values(spec: Spec, points: int, model: str) -> list[Value]:
         written,
         key,
         "The lowest and highest value that is tried.",
-        lambda: ranges.update({(model, spec.name): st.session_state[key]}),
+        lambda: ranges.update({key: st.session_state[key]}),
     )
     return grid(spec, points, low, high)
 
 
 def _draw_sweep(data: Dataset, sweep: Sweep, live: str) -> None:
     results = work.results_of(data)
+    if not (live or sweep.best(results) or problem_of(sweep.jobs, results)):
+        work.hint(f"Press **Run sweep** to try {len(sweep.points)} settings on validation data.")
+        return
     figure = (sweep_curve if len(sweep.axes) == 1 else sweep_map)(sweep, results, current=True)
     if live:
         chart(figure, key=f"sweep:{live}")
@@ -97,37 +101,29 @@ def _draw_sweep(data: Dataset, sweep: Sweep, live: str) -> None:
         st.warning(plain(f"Points marked ✕ have no score. {problem}"), icon=":material/warning:")
 
 
-def show_sweep(data: Dataset, recipe: Recipe, target: str) -> None:
+def _pick_parameters(data: Dataset, recipe: Recipe) -> list[str]:
     options = {name: spec_of(recipe, name).label for name in searchable(data, recipe)}
-    first, second, toolbar = st.columns([2, 2, 3], vertical_alignment="bottom")
-    with first:
-        names = [
-            controls.pick(
-                "Sweep", options, "sweep", "The parameter to vary. The others stay as on the sliders."
-            )
-        ]
-    with second:
-        others = {_NO_SECOND: "Nothing"} | {
-            name: label for name, label in options.items() if name not in names
-        }
-        names.append(controls.pick("Against", others, "against", "A second parameter gives a heat map."))
-    names = [name for name in names if name != _NO_SECOND]
-    toolbar = toolbar.container(horizontal=True, vertical_alignment="center")
-    with toolbar.popover(
-        "Grid", help="The range, the number of points and the repeats.", icon=":material/grid_on:"
-    ):
+    first = controls.pick(
+        "Sweep", options, "sweep", "The parameter to vary. The rest stay as on the sliders."
+    )
+    others = {_NO_SECOND: "Nothing"} | {name: label for name, label in options.items() if name != first}
+    second = controls.pick("Against", others, "against", "A second parameter gives a heat map.")
+    return [first] if second == _NO_SECOND else [first, second]
+
+
+def show_sweep(data: Dataset, recipe: Recipe, target: str) -> None:
+    toolbar = st.container(horizontal=True, vertical_alignment="bottom")
+    with toolbar:
+        names = _pick_parameters(data, recipe)
+    with st.expander("Range, points and repeats"), st.container(horizontal=True, gap="medium"):
         points = controls.parameter(_POINTS if len(names) == 1 else _SIDE)
-        values = {name: _values(spec_of(recipe, name), points, recipe.model) for name in names}
+        values = {name: _values(spec_of(recipe, name), points, recipe) for name in names}
         repeats = controls.parameter(_REPEATS)
         help = "Folds change the split. Seeds keep the split and change the model's random start."
-        by_folds = (
-            controls.pick("Repeat over", {"folds": "Folds", "seeds": "Seeds"}, "over", help, buttons=True)
-            == "folds"
-        )
+        over = controls.pick("Repeat over", {"folds": "Folds", "seeds": "Seeds"}, "over", help)
         early = (0, 1, 2) if len(names) == 1 and controls.parameter(_EARLY) else ()
-    sweep = Sweep.of(data, recipe, values, target, repeats, "folds" if by_folds else "seeds", early)
-    empty = f"Press **Run sweep** to try {len(sweep.points)} settings on {repeats} {sweep.over} each."
-    work.run_jobs(data, sweep.jobs, "Run sweep", empty, partial(_draw_sweep, data, sweep), toolbar)
+    sweep = Sweep.of(data, recipe, values, target, repeats, "folds" if over == "folds" else "seeds", early)
+    work.run_jobs(data, sweep.jobs, "Run sweep", partial(_draw_sweep, data, sweep), toolbar)
 
 
 def _draw_search(search: Search, live: str) -> None:
@@ -152,7 +148,7 @@ def _draw_search(search: Search, live: str) -> None:
 
 def show_search(data: Dataset, recipe: Recipe, target: str) -> None:
     specs = {name: spec_of(recipe, name) for name in searchable(data, recipe)}
-    usual = [name for name, spec in specs.items() if spec.main and not spec.is_repair] or list(specs)[:1]
+    usual = [name for name, spec in specs.items() if spec.main and spec.kind == "number"] or list(specs)[:1]
     labels = {name: spec.label for name, spec in specs.items()}
     help = "The search may change these. The others stay as on the sliders."
     names = controls.pick_several("Parameters", labels, f"search_{recipe.model}", help, usual)
@@ -192,4 +188,4 @@ def show_search(data: Dataset, recipe: Recipe, target: str) -> None:
             if names
             else "Choose a parameter."
         )
-        st.info(advice, icon=":material/lightbulb:")
+        work.hint(advice)

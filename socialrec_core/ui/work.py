@@ -91,18 +91,16 @@ def follow(progress: Generator[tuple[float, str, int], None, None], bar: Any, dr
     st.rerun()
 
 
-def run_jobs(
-    data: Dataset, jobs: Sequence[Job], label: str, empty: str | None, draw: Draw, toolbar: Any
-) -> bool:
-    """The button, in `toolbar`; then `draw`, or any `empty` text before all work. True if all is done."""
+def run_jobs(data: Dataset, jobs: Sequence[Job], label: str, draw: Draw, toolbar: Any) -> bool:
+    """The button, in `toolbar`; then `draw`. True if all is done."""
     results, jobs = results_of(data), list(dict.fromkeys(jobs))
-    finished = sum(job in results for job in jobs)
+    finished, task = sum(job in results for job in jobs), (data.fingerprint, hash(tuple(jobs)))
     with toolbar:
-        help = f"{len(jobs) - finished} runs to do. Runs that this tab has done before are not repeated."
-        going = switch((data.fingerprint, hash(tuple(jobs))), label, help, disabled=finished == len(jobs))
-        bar = st.container(width=260).empty()
+        help = f"{len(jobs)} runs, of which this tab has already done {finished}."
+        going = switch(task, label, help, disabled=finished == len(jobs))
+        bar = st.container(width=220).empty()
     if going:
-        wanted = set(jobs)
+        st.session_state["last_task"], wanted = task, set(jobs)
         for job in list(
             islice((job for job in results if job not in wanted), max(len(results) - _JOBS_KEPT, 0))
         ):
@@ -114,14 +112,16 @@ def run_jobs(
                     yield count / len(jobs), f"{count} of {len(jobs)} runs", count
 
         follow(progress(), bar, draw)
-    if 0 < finished < len(jobs):
+    if finished < len(jobs) and st.session_state.get("last_task") == task:
         bar.caption(f"{finished} of {len(jobs)} runs are done.")
-    if finished or empty is None:
-        with st.empty().container():
-            draw("")
-    else:
-        st.info(empty, icon=":material/lightbulb:")
+    with st.empty().container():
+        draw("")
     return finished == len(jobs)
+
+
+def hint(text: str) -> None:
+    """What to do next, where there is nothing to show yet."""
+    st.info(text, icon=":material/lightbulb:")
 
 
 def download(label: str, content: Any, file_name: str, help: str) -> None:

@@ -97,7 +97,7 @@ _UNITS = " The paper's grid is lost, so this one is ours, scaled to each preset'
 
 PAPER = Paper(
     model="mrnmf",
-    citation="Gong, Jin, Pei and Mei, “LBSN中基于社区联合聚类的协同推荐方法”",
+    citation="Gong, Jin, Pei and Mei, on co-clustering location-based social networks (in Chinese)",
     idea=(
         "People form overlapping communities, places form clusters, and each community favours some"
         " clusters. MRNMF finds all three at once by writing the check-ins as U·H·L: who belongs where,"

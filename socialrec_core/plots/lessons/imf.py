@@ -149,7 +149,7 @@ def _start(data: Dataset, params: IMFParams, found: dict[Side, SideStart]) -> It
         "Everyone else mixes their cores' vector P with the mean of their neighbours' P, so those with a"
         " friend in another community move when ω does."
         if params.mix_neighbours
-        else "As printed, everyone else gets their core's vector made longer, so ω changes lengths and no direction."
+        else "As printed, everyone else gets their core's vector made longer, so ω changes only lengths."
     )
     space = "" if params.shared_space else " H and B are found apart, so their factors mean unrelated things."
     second = (

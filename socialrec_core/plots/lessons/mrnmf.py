@@ -84,7 +84,7 @@ def _inputs(data: Dataset, params: MrnmfParams) -> Iterator[Slide]:
 
 
 def _outputs(data: Dataset, model: CoClusterModel, scores: np.ndarray) -> Iterator[Slide]:
-    users, items, first = user_axis(data), item_axis(data), data.users.labels[0]
+    users, items, first = user_axis(data), item_axis(data), data.users.labels[1]
     communities, clusters = numbered("Community", len(model.H)), numbered("Cluster", model.H.shape[1])
     shares, everyone = model.memberships.to_numpy(), np.arange(len(data.users), dtype=np.int32)
     yield Slide(
@@ -147,4 +147,4 @@ def slides(rated: Dataset, params: MrnmfParams) -> Iterator[Slide]:
     yield from _outputs(data, model, all_scores(steps[-1]))
 
 
-LESSON = Lesson("mrnmf", slides, {"communities": 3, "clusters": 3}, "alpha")
+LESSON = Lesson("mrnmf", slides, {"communities": 3, "clusters": 3, "place_ridge": 1}, "alpha")

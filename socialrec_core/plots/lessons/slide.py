@@ -1,5 +1,6 @@
 """What a lesson is made of, and the pictures for data small enough to show whole."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -14,9 +15,12 @@ from socialrec_core.data.samples import sample
 from socialrec_core.data.sparse import entry_rows
 from socialrec_core.models.method import Step, method
 from socialrec_core.models.params import Value
-from socialrec_core.plots.style import BLUE, GREY, ORANGE, colour, faded, figure
+from socialrec_core.plots.style import BLUE, GREY, colour, faded, figure
 
 HEIGHT = 410
+_ROOMY_COLUMNS = 6
+# Pale and opaque, so that dark figures read on every cell in either theme.
+_CELLS = [[0, "#F0BC55"], [0.5, "#F1F4F8"], [1, "#74B4E3"]]
 
 Labels = tuple[str, Sequence[Any]]
 """An axis: its title, and the name of each row or column."""
@@ -94,24 +98,21 @@ def table(
     texts = np.array(
         [["" if np.isnan(v) else f"{v:z.{digits}f}" for v in row] for row in values], dtype=object
     )
-    if values.shape[1] > 6 and digits > 1:
-        texts = np.vectorize(
-            lambda text: text.replace("0.", ".") if text.lstrip("-").startswith("0.") else text,
-            otypes=[object],
-        )(texts)
+    if values.shape[1] > _ROOMY_COLUMNS and digits > 1:
+        texts = np.array([[re.sub(r"\b0\.", ".", text) for text in row] for row in texts], dtype=object)
     if marked is not None:
         texts[marked] = "<b>(" + texts[marked] + ")</b>"
-    chart = figure(columns[0], rows[0], title, min(HEIGHT, 150 + 45 * len(values)), margin={"t": 34})
+    chart = figure(columns[0], rows[0], title, HEIGHT, margin={"t": 34})
     chart.add_heatmap(
         z=values,
         x=list(columns[1]),
         y=list(rows[1]),
         text=texts,
         texttemplate="%{text}",
-        textfont={"size": 13},
+        textfont={"size": 14, "color": "#16202C"},
         zmin=-reach,
         zmax=reach,
-        colorscale=[[0, faded(ORANGE, 0.7)], [0.5, faded(GREY, 0.03)], [1, faded(BLUE, 0.7)]],
+        colorscale=_CELLS,
         showscale=False,
         hoverongaps=False,
         hovertemplate="%{y}, %{x}: %{z:.4~g}<extra></extra>",
@@ -131,7 +132,7 @@ def ring(
     cores: np.ndarray | None = None,
     directed: bool = False,
 ) -> go.Figure:
-    """A network with its nodes on a circle, in `order`. Width shows weight, colour `groups`, stars `cores`."""
+    """A network on a circle, in `order`. Width shows weight, colour `groups`, and stars `cores`."""
     angles = np.pi / 2 - 2 * np.pi * np.argsort(order) / len(order)
     x, y = np.cos(angles), np.sin(angles)
     hidden = {"visible": False, "range": [-1.4, 1.4], "fixedrange": True}
@@ -157,9 +158,9 @@ def ring(
     }
     chart.add_scatter(x=x, y=y, mode="markers", marker=marker, hoverinfo="skip")
     chart.add_scatter(
-        x=1.25 * x, y=1.2 * y, mode="text", text=list(names), textfont={"size": 15}, hoverinfo="skip"
+        x=1.36 * x, y=1.22 * y, mode="text", text=list(names), textfont={"size": 15}, hoverinfo="skip"
     )
-    return chart.update_yaxes(scaleanchor="x")
+    return chart.update_xaxes(range=[-1.7, 1.7]).update_yaxes(scaleanchor="x")
 
 
 def lines(title: str, y: str, series: dict[str, Sequence[float]], log: bool = False) -> go.Figure:
@@ -173,7 +174,8 @@ def lines(title: str, y: str, series: dict[str, Sequence[float]], log: bool = Fa
     )
     for name, values in series.items():
         chart.add_scatter(y=list(values), name=name, mode="lines+markers" if len(values) < 30 else "lines")
-    return chart.update_layout(showlegend=True)
+    corner = {"orientation": "v", "x": 1, "xanchor": "right", "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"}
+    return chart.update_layout(showlegend=True, legend=corner, margin={"t": 34})
 
 
 def loss_terms(steps: Sequence[Step]) -> go.Figure:
@@ -183,7 +185,7 @@ def loss_terms(steps: Sequence[Step]) -> go.Figure:
     shown = {name: values for name, values in terms.items() if values[-1] > 0}
     chart = lines("The loss, by term", "Loss, log scale (lower is better)", shown, log=True)
     ends = np.log10([min(values[-1] for values in shown.values()), max(map(max, shown.values()))])
-    return chart.update_yaxes(range=[ends[0] - 1, ends[1] + 0.3])
+    return chart.update_yaxes(range=[ends[0] - 0.7, ends[1] + 0.7])
 
 
 def all_scores(step: Step) -> np.ndarray:

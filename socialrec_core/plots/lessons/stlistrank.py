@@ -80,7 +80,8 @@ def _inputs(data: Dataset, params: STListParams, wanted: np.ndarray) -> Iterator
             table("Chance of coming first", wanted, users, items),
             _first_users_chances(data, {"From the ratings": wanted}),
         ],
-        rf"P_u(i)=e^{{s\,r_{{ui}}}}\Big/\sum_{{j\ \text{{rated by}}\ u}}e^{{s\,r_{{uj}}}},\qquad s={_steepness(data, params):.2g}",
+        r"P_u(i)=e^{s\,r_{ui}}\Big/\sum_{j\ \text{rated by}\ u}e^{s\,r_{uj}},\qquad s="
+        + f"{_steepness(data, params):.2g}",
     )
     weights = trust_weights(data)
     user = int(row_sizes(weights).argmax())
