@@ -12,15 +12,17 @@ from socialrec_core.ui.network_view import search_box
 from socialrec_core.ui.page import start_page
 
 data = start_page()
-with st.sidebar:
+top = st.container(horizontal=True, gap="medium")
+with top:
     view = choose_view(data)
+with st.sidebar:
     settings = network_settings(view)
 
 with st.spinner("Finding neighbours and communities", show_time=True):
     net = network(data, **settings)
     table = community_table(data, net)
 focus = focus_on(f"{data.fingerprint} {view}")
-panels.show_figures(net)
+panels.show_figures(net, top)
 
 if len(net.sizes):
     picture, details = st.columns([5, 2])
@@ -51,9 +53,7 @@ if len(net.sizes):
         st.subheader("Communities", anchor=False, help="Click a row to open that community.")
         panels.show_table(net, table, colours, focus)
 else:
-    st.info(
-        "No two nodes are similar enough to be joined. Lower the threshold, or choose another network."
-    )
+    st.info("No two nodes are similar enough to be joined. Lower the threshold, or choose another network.")
     curve = st.container()
 
 with curve:

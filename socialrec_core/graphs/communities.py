@@ -46,11 +46,14 @@ def to_igraph(adjacency: csr_array) -> tuple["igraph.Graph", list[float]]:
     return graph, edges.data.tolist()
 
 
-def find_communities(adjacency: csr_array, count: int = 0, seed: int = 0) -> np.ndarray:
+def find_communities(
+    adjacency: csr_array, count: int = 0, seed: int = 0, start: np.ndarray | None = None
+) -> np.ndarray:
     """Each node's community by the Leiden method, numbered by falling size; `ISOLATED` without an edge.
 
     `adjacency` is symmetric. With a `count`, there are exactly that many, or one a node if nodes are fewer:
     the resolution rises until there are enough, and the surplus is merged at the least cost in modularity.
+    The search begins from the labels `start`, if given, and so tends to end near them.
     """
     if not 0 <= count <= MAX_COMMUNITIES:
         raise ParameterError(f"communities must be 0 (automatic) to {MAX_COMMUNITIES}, not {count}.")
@@ -59,17 +62,27 @@ def find_communities(adjacency: csr_array, count: int = 0, seed: int = 0) -> np.
     if not len(linked):
         return labels
     adjacency = adjacency[linked][:, linked]
-    found = np.arange(len(linked)) if count >= len(linked) else _leiden(adjacency, count, seed)
+    found = np.arange(len(linked))
+    if count < len(linked):
+        if start is not None:
+            found = _by_size(np.where(start[linked] == ISOLATED, -1 - found, start[linked]))
+        found = _leiden(adjacency, found, count, seed)
     labels[linked] = _by_size(_merge(adjacency, found, count) if count else found)
     return labels
 
 
-def _leiden(adjacency: csr_array, at_least: int, seed: int) -> np.ndarray:
+def _leiden(adjacency: csr_array, start: np.ndarray, at_least: int, seed: int) -> np.ndarray:
     graph, weights = to_igraph(adjacency)
     nodes, resolution = adjacency.shape[0], 1.0
     while True:
         with seeded_igraph(seed):
-            found = graph.community_leiden("modularity", weights, resolution=resolution, n_iterations=2)
+            found = graph.community_leiden(
+                "modularity",
+                weights,
+                resolution=resolution,
+                initial_membership=start.tolist(),
+                n_iterations=2,
+            )
         labels = _by_size(np.array(found.membership))
         sizes = np.bincount(labels)
         # Stray pairs are communities too, but not the ones that somebody asking for ten has in mind.

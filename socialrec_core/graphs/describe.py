@@ -47,7 +47,7 @@ def liked(data: Dataset) -> csr_array:
 
 
 def community_table(data: Dataset, net: Network) -> pd.DataFrame:
-    """A row a community: its size, its cores, the share of its edge weight that stays inside, what is typical."""
+    """A row a community: size, cores, the share of its edge weight that stays inside, what is typical."""
     labels = net.community
     if net.side == "users":
         about = {"Typical items": typical(labels, liked(data), data.items.names)}

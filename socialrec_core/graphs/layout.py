@@ -1,4 +1,4 @@
-"""Where to draw nodes: a disc for each community, and as little movement as possible from the last picture."""
+"""Where to draw nodes: a disc for each community, moving little from the last picture."""
 
 from dataclasses import dataclass
 
@@ -129,9 +129,10 @@ def _pack(wanted: np.ndarray, radii: np.ndarray) -> np.ndarray:
     for disc in np.argsort(-radii, kind="stable"):
         free = np.flatnonzero(clearance >= min(radii[disc], clearance.max()))
         reach = radii[disc] / np.array([_ASPECT, 1])
+        aim = [wanted[disc].real / _ASPECT, wanted[disc].imag]
         # Growing the picture shrinks everything on screen, so it costs more than moving.
         frame = (np.maximum(high, points[free] + reach) - np.minimum(low, points[free] - reach)).max(axis=1)
-        best = free[np.argmin(np.abs(spots[free] - wanted[disc]) + 2.5 * frame)]
+        best = free[np.argmin(np.hypot(*(points[free] - aim).T) + 2.5 * frame)]
         centres[disc] = spots[best]
         low, high = np.minimum(low, points[best] - reach), np.maximum(high, points[best] + reach)
         clearance = np.minimum(clearance, np.abs(spots - spots[best]) - radii[disc])

@@ -17,6 +17,7 @@ from socialrec_core.data.ids import Ids
 from socialrec_core.data.sparse import entry_rows, pattern, row_sizes, select_entries, transpose, with_values
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.graphs.communities import (
+    ISOLATED,
     MAX_COMMUNITIES,
     centrality_ranks,
     find_communities,
@@ -168,6 +169,14 @@ def network(
     return Network(data.ids(side), side, source, graph, labels, ranks, core, quality)
 
 
+def link_network(data: Dataset, labels: np.ndarray) -> Network:
+    """The trust or friend network, with communities that a model found and numbered."""
+    graph = _edges(data, "users", "links", 0, 0)
+    labels = np.where(row_sizes(graph.adjacency) > 0, labels, ISOLATED)
+    ranks, quality = centrality_ranks(graph.adjacency, labels), modularity(graph.adjacency, labels)
+    return Network(data.users, "users", "links", graph, labels, ranks, find_cores(labels, ranks), quality)
+
+
 def _check_source(data: Dataset, side: Side, source: Source) -> None:
     if side not in ("users", "items"):
         raise ParameterError(f"A network is of 'users' or 'items', not {side!r}.")
@@ -189,7 +198,11 @@ def _partition(
     data: Dataset, side: Side, source: Source, threshold: float, neighbours: int, count: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray, float]:
     adjacency = _edges(data, side, source, threshold, neighbours).adjacency
-    labels = find_communities(adjacency, count, seed)
+    start = None
+    if source != "links" and (threshold, neighbours) != (THRESHOLD, NEIGHBOURS):
+        # From scratch, a few edges more or less would lead to quite another partition of the same quality.
+        start = _partition(data, side, source, THRESHOLD, NEIGHBOURS, 0, seed)[0]
+    labels = find_communities(adjacency, count, seed, start)
     return labels, centrality_ranks(adjacency, labels), modularity(adjacency, labels)
 
 

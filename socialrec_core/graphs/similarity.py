@@ -15,6 +15,7 @@ from socialrec_core.data.sparse import (
     column_sizes,
     entry_rows,
     from_entries,
+    pattern,
     row_sizes,
     scale_rows,
     select_entries,
@@ -25,7 +26,7 @@ from socialrec_core.graphs.kernels import TINY, score_pairs, top_rows
 
 # An exact search takes Σ (column length)² steps. Past the larger of these, long columns are read in part.
 EXACT_STEPS = 250_000_000
-STEPS_PER_ENTRY = 60
+STEPS_PER_ENTRY = 40
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,13 @@ def pair_similarity(
     shrinkage: float = 10,
 ) -> np.ndarray:
     """The signed similarity of each pair of positions; zero where it is undefined."""
-    return _score(_profiles(data, side), np.asarray(rows), np.asarray(columns), min_overlap, shrinkage)
+    return _score(
+        _profiles(data, side),
+        np.asarray(rows, np.int32),
+        np.asarray(columns, np.int32),
+        min_overlap,
+        shrinkage,
+    )
 
 
 @reused
@@ -133,14 +140,15 @@ def _search(profiles: _Profiles, k: int, min_overlap: int, shrinkage: float) -> 
     # A row shorter than the overlap asked for matches nothing, and long tails are mostly such rows.
     order = profiles.order[row_sizes(profiles.matrix)[profiles.order] >= min_overlap]
     matrix = profiles.matrix[order]
-    lengths = column_sizes(matrix)
+    by_column = transpose(matrix)
+    lengths = row_sizes(by_column).astype(np.int64)
     reach = _reach(lengths)
     exact = reach >= lengths.max()
-    steps = np.concatenate([[0], np.cumsum(np.minimum(lengths, reach)[matrix.indices])])[matrix.indptr]
+    steps = np.append(0, np.cumsum(pattern(matrix) @ np.minimum(lengths, reach))).astype(np.int64)
     # Part of a cosine is a lower bound on the whole, so it may nominate on any overlap.
-    overlap = int(min_overlap) if exact or profiles.pearson else 1
-    settings = (k if exact else 2 * k, reach, profiles.pearson, overlap, float(shrinkage))
-    parts = over_rows(top_rows, steps, _arrays(matrix), _arrays(transpose(matrix)), *settings)
+    overlap = max(int(min_overlap), 1) if exact or profiles.pearson else 1
+    settings = (steps, k if exact else 2 * k, reach, profiles.pearson, overlap, float(shrinkage))
+    parts = over_rows(top_rows, steps, _arrays(matrix), _arrays(by_column), *settings)
     sizes, found, scores = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     rows, columns = np.repeat(order, sizes), order[found]
     if exact:
@@ -155,10 +163,12 @@ def _score(
     profiles: _Profiles, rows: np.ndarray, columns: np.ndarray, min_overlap: int, shrinkage: float
 ) -> np.ndarray:
     matrix = profiles.matrix
-    order = np.argsort(rows, kind="stable")
-    pairs = np.bincount(rows.astype(np.int64), minlength=matrix.shape[0])
-    pair_ptr = np.concatenate([[0], np.cumsum(pairs)])
-    steps = np.concatenate([[0], np.cumsum(pairs * row_sizes(matrix))])
+    # The longer row is spread out once and the shorter one read, so a hub costs its partners nothing extra.
+    sizes = row_sizes(matrix)
+    rows, columns = np.where(sizes[rows] >= sizes[columns], (rows, columns), (columns, rows))
+    order = np.argsort(rows)
+    pair_ptr = np.searchsorted(rows[order], np.arange(len(sizes) + 1))
+    steps = np.concatenate([[0], np.cumsum(sizes[columns[order]])])[pair_ptr]
     grouped, scores = np.empty(len(rows)), np.empty(len(rows))
     partners = columns[order].astype(np.int32)
     settings = (profiles.pearson, max(int(min_overlap), 1), float(shrinkage))

@@ -25,22 +25,24 @@ class Layer:
     colour: str
     size: float = 7
     opacity: float = 0.85
+    symbol: str = "circle"
     backdrop: bool = False
-    """There for orientation: it has no tooltip, and the first view need not hold it."""
+    """There for orientation, with no tooltip."""
 
 
 def first_view(coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """South-west and north-east corners around the places, less any that lie far from all the others."""
     distance = np.linalg.norm(coordinates - np.median(coordinates, axis=0), axis=1)
-    near = coordinates[distance <= max(3 * np.quantile(distance, 0.9, method="lower"), 0.05)]
+    near = coordinates[distance <= max(2 * np.quantile(distance, 0.9, method="lower"), 0.05)]
     margin = np.maximum(0.05 * np.ptp(near, axis=0), 0.002)
     return near.min(axis=0) - margin, near.max(axis=0) + margin
 
 
-def place_map(data: Dataset, layers: Sequence[Layer], tiles: bool = False, height: int = 480) -> go.Figure:
-    """Later layers lie on top. A note counts the places that lack coordinates or are out of view."""
+def place_map(
+    data: Dataset, layers: Sequence[Layer], wanted: np.ndarray, tiles: bool, height: int
+) -> go.Figure:
+    """Later layers lie on top. The first view frames the places `wanted`; a note counts those it misses."""
     located = data.located
-    wanted = np.concatenate([np.zeros(0, int), *(layer.items for layer in layers if not layer.backdrop)])
     points = data.coordinates[wanted[located[wanted]]]
     low, high = first_view(points if len(points) else data.coordinates[located])
     latitude, longitude = (low + high) / 2
@@ -57,7 +59,10 @@ def place_map(data: Dataset, layers: Sequence[Layer], tiles: bool = False, heigh
             "text": None if layer.backdrop else _captions(data, items),
             "hoverinfo": "skip" if layer.backdrop else "text+name",
         }
-        chart.add_trace(go.Scattermap(lat=y, lon=x, **look) if tiles else scatter(x=x, y=y, **look))
+        if tiles:
+            chart.add_scattermap(lat=y, lon=x, **look)
+        else:
+            chart.add_trace(scatter(x=x, y=y, marker_symbol=layer.symbol, **look))
     if tiles:
         # At zoom 0, 512 pixels hold 360 degrees.
         zoom = np.log2(0.8 * height / 512 * 360 / max((high - low) * [stretch, 1]))
@@ -85,7 +90,7 @@ def user_map(data: Dataset, visited: np.ndarray, suggested: np.ndarray, tiles: b
         Layer("Visited", np.asarray(visited, int), BLUE, size=9),
         Layer("Suggested", np.asarray(suggested, int), ORANGE, size=14, opacity=1),
     ]
-    return place_map(data, layers, tiles, height=420)
+    return place_map(data, layers, np.union1d(layers[1].items, layers[2].items), tiles, height=420)
 
 
 def _captions(data: Dataset, items: np.ndarray) -> list[str]:

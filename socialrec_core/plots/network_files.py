@@ -12,8 +12,8 @@ _TEMPLATE = """<!doctype html>
 <meta charset="utf-8">
 <title>Network</title>
 <style>{% include 'lib/vis-9.1.2/vis-network.css' %}
-body { margin: 0; height: 100vh; display: grid; grid-template-rows: auto minmax(0, 1fr); font-family: sans-serif; }
-p { margin: 0.6em 1em; }</style>
+body { margin: 0; height: 100vh; display: grid; grid-template-rows: auto minmax(0, 1fr); }
+p { margin: 0.6em 1em; font-family: sans-serif; }</style>
 <script>{% include 'lib/vis-9.1.2/vis-network.min.js' %}</script>
 <p>{{ heading|e }}</p>
 <div id="drawing"></div>

@@ -80,8 +80,7 @@ def node_scene(
     numbers = np.unique(community).tolist()
     colours = palette or dict(zip(numbers, map(colour, layout.colours), strict=True))
     source, target, weight, declared = net.edges_among(nodes)
-    # Declared edges are drawn last, on top, and dropped last.
-    kept = np.lexsort((weight, declared))[-MOST_EDGES:]
+    kept = _edges_to_draw(weight, declared, min(MOST_EDGES, 2000 + 7 * len(nodes)))
     notes = [
         f"{community_name(number)}\nDegree {count:,}" + f"\n{marks.meaning}" * mark
         for number, count, mark in zip(community.tolist(), degree.tolist(), marked.tolist(), strict=True)
@@ -132,7 +131,8 @@ def community_map(net: Network, captions: list[str], previous: Arrangement | Non
         "map": True,
         "summary": f"A map of {count} communities",
         "legend": {"node": "Community: area is size; click to open", "declared": "Edge weight between two"},
-        "nodes": _nodes(numbers, layout.centres, layout.radii, numbers, list(colours.values())) | words,
+        "nodes": _nodes(numbers, layout.centres, 0.85 * layout.radii, numbers, list(colours.values()))
+        | words,
         "edges": _edges(ties.row[kept], ties.col[kept], ties.data[kept], np.ones(len(kept), bool)),
         "discs": [],
     }
@@ -140,6 +140,13 @@ def community_map(net: Network, captions: list[str], previous: Arrangement | Non
     return _scene(
         content, layout, colours, {smaller: len(net.sizes) - count, "weaker ties": ties.nnz - len(kept)}
     )
+
+
+def _edges_to_draw(weight: np.ndarray, declared: np.ndarray, limit: int) -> np.ndarray:
+    """The same share of each kind, the strongest. Declared edges come last, so that they lie on top."""
+    share = min(1, limit / max(len(weight), 1))
+    kinds = np.split(np.lexsort((weight, declared)), [np.count_nonzero(~declared)])
+    return np.concatenate([kind[round(len(kind) * (1 - share)) :] for kind in kinds])
 
 
 def _nodes(

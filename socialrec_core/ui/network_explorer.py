@@ -10,7 +10,14 @@ from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.graphs.communities import ISOLATED
 from socialrec_core.graphs.networks import NEIGHBOURS, THRESHOLD, Network, Source
 from socialrec_core.models.params import Spec
-from socialrec_core.plots.network_scene import Scene, choose_nodes, community_map, is_large, node_scene
+from socialrec_core.plots.network_scene import (
+    MOST_BUBBLES,
+    Scene,
+    choose_nodes,
+    community_map,
+    is_large,
+    node_scene,
+)
 from socialrec_core.plots.style import colour
 from socialrec_core.ui import controls
 from socialrec_core.ui.network_view import continued, show_scene
@@ -21,6 +28,9 @@ VIEWS: dict[str, tuple[Side, Source]] = {
     "trust": ("users", "links"),
     "tags": ("items", "tags"),
 }
+
+# In one disc, more than this is a blur.
+_MOST_MEMBERS = 600
 
 _THRESHOLD = Spec(
     "number",
@@ -65,7 +75,7 @@ def choose_view(data: Dataset) -> str:
         "and Tags the items that share tags, both weighted as in STListRank-MF. "
         "Those two are offered when the dataset has links or tags."
     )
-    return controls.pick("Network", options, "network", help, buttons=True)
+    return controls.pick("Network", options, "network", help, buttons=True, width="content")
 
 
 def network_settings(view: str) -> dict[str, Any]:
@@ -111,16 +121,17 @@ def focus_on(subject: str, key: str = "network_focus") -> Focus:
 
 
 def show_picture(net: Network, table: pd.DataFrame, focus: Focus) -> tuple[Scene, dict[int, str]]:
-    """Draw the whole network, its map if it is large, or the open community. Returns the communities' colours too."""
+    """Draw the network, its map if it is large, or the open community. Also gives the colours."""
     if is_large(net):
-        subject, captions = f"{focus.subject} map", table.iloc[:, -1].tolist()
+        subject, about = f"{focus.subject} map", table.columns[-1]
+        captions = [f"{about}:\n{text}" if text else "" for text in table[about].head(MOST_BUBBLES)]
         whole = continued("network", focus.subject, lambda last: community_map(net, captions, last))
     else:
         subject, nodes = focus.subject, choose_nodes(net, net.degree > 0)
         whole = continued("network", focus.subject, lambda last: node_scene(net, nodes, last))
     scene, opened = whole, focus.opened(net)
     if opened != ISOLATED:
-        members = choose_nodes(net, net.community == opened, focus.node, limit=1200)
+        members = choose_nodes(net, net.community == opened, focus.node, limit=_MOST_MEMBERS)
         subject, palette = f"{focus.subject} {opened}", {opened: whole.colours.get(opened, colour(opened))}
         scene = continued("community", subject, lambda last: node_scene(net, members, last, palette=palette))
 

@@ -25,9 +25,8 @@ _MOST_NODES_UNASKED = 6000
 _MOST_ROWS = 500
 
 
-def show_figures(net: Network) -> None:
+def show_figures(net: Network, row: Any) -> None:
     isolated = int((net.degree == 0).sum())
-    row = st.container(horizontal=True)
     row.metric(
         "Modularity",
         f"{net.modularity:.3f}",
@@ -35,7 +34,7 @@ def show_figures(net: Network) -> None:
         "Higher is better: 0 is chance, and 1 the limit.",
     )
     row.metric("Communities", f"{len(net.sizes):,}", help="Groups with more edges inside than between them.")
-    row.metric(f"Linked {net.side}", f"{len(net.ids) - isolated:,}", help="Nodes with at least one edge.")
+    row.metric(net.side.title(), f"{len(net.ids):,}", help="Every node, isolated or not.")
     row.metric(
         "Isolated", f"{isolated:,}", help="Nodes with no edge. They have no community and are not drawn."
     )
@@ -53,9 +52,15 @@ def short_table(table: pd.DataFrame, rows: int = 5) -> None:
     st.dataframe(table.head(_MOST_ROWS), hide_index=True, height=height, row_height=28, column_config=columns)
 
 
+def node_title(net: Network, node: int) -> str:
+    """As Markdown. A bare number is told what it is."""
+    name = net.ids.names[node]
+    return plain(f"{net.side[:-1].title()} {name}" if name.isdigit() else name)
+
+
 def show_node(data: Dataset, net: Network, node: int) -> None:
     number = int(net.community[node])
-    st.subheader(plain(net.ids.names[node]), anchor=False)
+    st.subheader(node_title(net, node), anchor=False)
     if number == ISOLATED:
         st.markdown("Isolated: it has no edge, so it has no community and is not drawn.")
     else:

@@ -25,11 +25,16 @@ def _source(*names: str) -> str:
 
 
 def show_scene(
-    scene: Scene, key: str, subject: str = "", selected: int | None = None, on_pick: Pick | None = None
+    scene: Scene,
+    key: str,
+    subject: str = "",
+    selected: int | None = None,
+    on_pick: Pick | None = None,
+    height: int | None = None,
 ) -> None:
     """Draw a scene. `on_pick` gets the key of a clicked node, or None for the background, before the rerun.
 
-    Scenes of one `subject` keep the camera and glide into one another.
+    Scenes of one `subject` keep the camera and glide into one another. Without a `height` it fits the window.
     """
 
     def picked() -> None:
@@ -40,7 +45,7 @@ def show_scene(
     canvas = st.components.v2.component(
         "network", html=_source("view.html"), css=_source("view.css"), js=_source("paint.js", "view.js")
     )
-    data = {"scene": scene.content | {"subject": subject}, "selected": selected}
+    data = {"scene": scene.content | {"subject": subject}, "selected": selected, "height": height}
     canvas(key=key, data=data, on_picked_change=picked)
 
 
@@ -52,11 +57,13 @@ def continued(key: str, subject: str, build: Callable[[Arrangement | None], Scen
     return scene
 
 
-def show_network(net: Network, key: str, subject: str = "") -> None:
+def show_network(net: Network, key: str, subject: str = "", height: int | None = None) -> None:
     """Draw a network to look at. Give the same `subject` for as long as its nodes mean the same."""
     nodes = choose_nodes(net, net.degree > 0)
     if len(nodes):
-        show_scene(continued(key, subject, lambda last: node_scene(net, nodes, last)), key, subject)
+        show_scene(
+            continued(key, subject, lambda last: node_scene(net, nodes, last)), key, subject, height=height
+        )
     else:
         st.info("This network has no edges.")
 

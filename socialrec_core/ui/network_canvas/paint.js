@@ -3,6 +3,8 @@
 const TURN = 2 * Math.PI;
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
+const abbreviate = (name) => name.replace(/(?<=^.)\D+/, "");
+
 function circle(pen, x, y, radius) {
   pen.beginPath();
   pen.arc(x, y, radius, 0, TURN);
@@ -43,7 +45,7 @@ function paintEdges(pen, view, hurried) {
   const count = edges.source.length;
   const declared = edges.declared.reduce((sum, each) => sum + each, 0);
   // The more edges of a kind, the fainter each; zooming in thins the crowd.
-  const strength = (crowd) => clamp((14 * Math.sqrt(view.zoom)) / Math.sqrt(crowd + 1), 0.08, 0.7);
+  const strength = (crowd) => clamp((14 * Math.sqrt(view.zoom)) / Math.sqrt(crowd + 1), 0.1, 0.7);
   const alphas = [Math.min(0.8, 2 * strength(count - declared)), 0.9 * strength(declared)];
   const stride = hurried ? Math.ceil(count / 2500) : 1;
   for (let edge = 0; edge < count; edge += stride) {
@@ -52,7 +54,7 @@ function paintEdges(pen, view, hurried) {
     const weight = edges.weight[edge];
     if (map) paintEdge(pen, view, edge, 0.1 + 0.2 * weight, 1 + 16 * weight);
     else {
-      const alpha = alphas[edges.declared[edge]] * (inside || count < 300 ? 1 : 0.36);
+      const alpha = alphas[edges.declared[edge]] * (inside ? 1 : clamp(1800 / count, 0.36, 1));
       paintEdge(pen, view, edge, alpha * (0.55 + 0.45 * weight), count < 600 ? 0.8 + 2 * weight : 1 / view.density);
     }
   }
@@ -113,9 +115,9 @@ function nameNode(write, view, node, bold) {
   const { nodes, map } = view.scene;
   const [x, y] = view.points[node], radius = view.radius(node);
   if (!map) return write(nodes.name[node], x, y + radius + view.fontSize * 0.7, { bold });
-  const lines = radius > 48 ? [nodes.name[node], ...nodes.note[node].split("\n")] : [nodes.name[node].split(" ").pop()];
+  const lines = radius > 48 ? [nodes.name[node], ...nodes.note[node].split("\n")] : [abbreviate(nodes.name[node])];
   const top = y - ((lines.length - 1) * view.fontSize * 1.35) / 2;
-  return radius > 9 && lines.map((line, row) =>
+  return radius > 12 && lines.map((line, row) =>
     write(line, x, top + row * view.fontSize * 1.35, { bold: !row, room: 1.85 * radius, halo: false }))[0];
 }
 
@@ -127,7 +129,7 @@ function paintPicture(pen, view, hurried) {
   const write = labeller(pen, view);
   for (const disc of view.progress < 1 ? [] : discs) {
     const [x, y] = view.toScreen(disc.x, disc.y), radius = disc.radius * view.scale;
-    const label = radius > 42 ? disc.label : disc.label.split(" ").pop();
+    const label = radius > 42 ? disc.label : abbreviate(disc.label);
     if (radius > 20) write(label, x, y - radius - view.fontSize * 0.7, { bold: true });
   }
   // Names appear as zooming makes room for them, the most important first.

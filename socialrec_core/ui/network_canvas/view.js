@@ -1,6 +1,6 @@
 // Pan, zoom, hover and click. The view outlives Streamlit's reruns, so nodes glide to their new places.
 
-const GLIDE_MS = 450;
+const GLIDE_MS = 320;
 
 class View {
   constructor(root) {
@@ -181,5 +181,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".network");
   root.view ??= new View(root);
   root.view.onPick = (key) => setTriggerValue("picked", { key });
+  root.view.stage.style.height = data.height ? `${data.height}px` : "";
   root.view.show(data.scene, data.selected);
 }

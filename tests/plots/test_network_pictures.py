@@ -1,0 +1,68 @@
+import io
+import json
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import socialrec_core as sr
+from socialrec_core.data.ids import Ids
+from socialrec_core.plots import network_scene
+from socialrec_core.plots.maps import first_view, user_map
+from socialrec_core.plots.network_files import to_graphml
+from socialrec_core.plots.network_scene import choose_nodes, community_map, node_scene
+
+
+def test_a_scene_holds_the_networks_edges():
+    net = sr.network(sr.load("classroom"), source="links")
+    content = json.loads(json.dumps(node_scene(net, choose_nodes(net, net.degree > 0)).content))
+    ids = net.ids.labels[content["nodes"]["key"]]
+    drawn = zip(ids[content["edges"]["source"]], ids[content["edges"]["target"]], strict=True)
+    assert set(drawn) == set(net.to_networkx().edges)
+
+
+def test_a_cut_scene_keeps_cores_and_the_chosen_node_and_counts_the_rest(monkeypatch):
+    monkeypatch.setattr(network_scene, "MOST_EDGES", 100)
+    net = sr.network(sr.load("films"))
+    quiet = int(np.flatnonzero(net.degree == 1)[0])
+    nodes = choose_nodes(net, net.degree > 0, quiet, limit=200)
+    assert {quiet, *net.adjacency[[quiet]].indices, *net.leaders} <= set(nodes)
+    scene, edges = node_scene(net, nodes), net.adjacency[nodes][:, nodes].nnz // 2
+    assert set(scene.content["edges"]["declared"]) == {0, 1}
+    assert scene.omitted == f"{net.sizes.sum() - 200:,} users of lower degree, {edges - 100:,} weaker edges"
+
+
+def test_a_community_map_counts_what_it_leaves_out():
+    net = sr.network(sr.load("films"), communities=45)
+    scene = community_map(net, [""] * 45)
+    assert len(scene.content["nodes"]["key"]) == 40
+    assert scene.omitted.startswith(f"5 smaller communities with {net.sizes[40:].sum()} users")
+
+
+def test_graphml_reads_back_whatever_the_names():
+    data = sr.load("classroom")
+    names = ["<a & b>", "bell\x07", "中文", *data.users.names[3:]]
+    net = sr.network(replace(data, users=Ids(data.users.labels, names)))
+    graph = nx.read_graphml(io.BytesIO(to_graphml(net)))
+    assert [name for _, name in graph.nodes(data="name")][:3] == ["<a & b>", r"bell\x07", "中文"]
+    assert nx.utils.edges_equal(graph.edges(data=True), net.to_networkx().edges(data=True))
+
+
+@pytest.mark.parametrize("count", [2, 10, 500])
+def test_a_far_off_place_does_not_widen_the_first_view(count):
+    city = np.random.default_rng(0).uniform([40.6, -74.1], [40.8, -73.9], (count, 2))
+    low, high = first_view(np.vstack([city, [0, 0]]))
+    assert np.all((low <= city) & (city <= high))
+    assert np.all(high - low < 0.25)
+
+
+def test_a_map_fetches_nothing_unasked_and_counts_unlocated_places():
+    data = sr.load("city")
+    coordinates = data.coordinates.copy()
+    coordinates[0] = np.nan
+    data = replace(data, coordinates=coordinates)
+    chart = user_map(data, np.array([0, 1]), np.array([], int))
+    assert {trace.type for trace in chart.data} == {"scatter"}
+    assert chart.layout.annotations[0].text == "1 without coordinates"
+    assert user_map(data, np.array([1]), np.array([2]), tiles=True).layout.map.style == "open-street-map"
