@@ -174,7 +174,11 @@ def _last_of_each(
     matrix = from_entries(rows, columns, values, shape)
     if matrix.nnz == len(values):
         return matrix
-    last = ~pd.Index(rows.astype(np.int64) * shape[1] + columns).duplicated(keep="last")
+    # Only rows that lost an entry are searched, which spares a hash table of every cell.
+    suspect = (np.bincount(rows, minlength=shape[0]) > row_sizes(matrix))[rows]
+    del matrix
+    last = ~suspect
+    last[suspect] = ~pd.Index(rows[suspect].astype(np.int64) * shape[1] + columns[suspect]).duplicated("last")
     return from_entries(rows[last], columns[last], values[last], shape)
 
 

@@ -1,6 +1,9 @@
 """Uploading, correcting and filtering, as a user does."""
 
+import threading
 import tomllib
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
@@ -88,3 +91,18 @@ def test_filters_make_a_dataset_that_can_be_undone(visit):
     expect(friends).to_have_value("5")
     press(page, "Remove filters")
     expect(count(page, "Users")).to_have_text("600")
+
+
+def test_a_public_dataset_is_one_click_away_or_says_where_to_get_it(visit, start_server, datasets, tmp_path):
+    handler = partial(SimpleHTTPRequestHandler, directory=datasets / "archives")
+    with HTTPServer(("127.0.0.1", 0), handler) as mirror:
+        threading.Thread(target=mirror.serve_forever, daemon=True).start()
+        env = {"SOCIALREC_MIRROR": f"http://127.0.0.1:{mirror.server_port}", "SOCIALREC_CACHE": str(tmp_path)}
+        page = visit("data", start_server(env=env))
+        page.get_by_role("tab", name="Public datasets").click()
+        settle(page)
+        page.locator(".st-key-fetch_lastfm button").first.click()
+        expect(page.get_by_text("Last.fm could not be downloaded")).to_be_visible()
+        page.locator(".st-key-fetch_filmtrust button").first.click()
+        expect(count(page, "Ratings")).to_have_text("35,494")
+        mirror.shutdown()

@@ -49,6 +49,7 @@ SAVED_AS = {
     "other names and order": "Score (1-5),Movie ID,UserID\n4.5,x,ann\n2,y,ann\n3,x,bob\n",
     "unknown names": "Wer,Was,Note\nann,x,4.5\nann,y,2\nbob,x,3\n",
     "index column": ",user,item,rating\n0,ann,x,4.5\n1,ann,y,2\n2,bob,x,3\n",
+    "lookalike columns": "source,user,movie,movieId,rating\nweb,ann,X,x,4.5\nweb,ann,Y,y,2\napp,bob,X,x,3\n",
     "joined files": CLEAN.replace("bob", "user,item,rating\nbob"),
     "timestamps": "ann::x::4.5::978300760\nann::y::2::978300761\nbob::x::3::978300762\n",
     "quoted, with a review": 'user,item,rating,review\n"ann","x","4.5","so\n""good"""\nann,y,2,\nbob,x,3,\n',
@@ -75,8 +76,10 @@ REFUSED = [
     ("1,1,3\n1,2,4\nuser,item,rating\n2,1,5\n", "line 3"),
     ("1,2,3,4,5\n2,2,3,1,5\n", "5 columns and no header.*dataset.toml"),
     (",x,4\n,y,3\n", "no header"),
-    ("user,item,rating,rating\na,b,1,2\n", "two columns called 'rating'"),
+    ("user,item,rating,rating\na,b,1,2\n", "'rating' and 'rating' could each be the rating"),
+    ("customer,location,product,stars\na,b,c,2\n", "could each be the item"),
     ("user,item,taste,price\na,b,1,2\n", "none of its columns .* is named as the rating"),
+    ("user,Alien,Up\na,1,2\nb,3,5\n", "is named as the item or the rating"),
     ("user,item,rating\n", "a header but no rows"),
     ("", "is empty"),
     ("just some words", "line 1|too few|not a number"),
@@ -101,6 +104,11 @@ def test_a_damaged_file_is_named(tmp_path, suffix):
     (path := tmp_path / f"ratings.{suffix}").write_bytes(b"not what its name says" * 20)
     with pytest.raises(sr.DataError, match=f"ratings.{suffix}"):
         sr.load(path)
+
+
+@pytest.mark.parametrize("text", ["1 2 3,5\n2 2 4,5\n", "1\t2 3.5\n2\t2 4.5\n"])
+def test_spaces_between_numbers_part_cells(load_files, text):
+    assert rows(load_files(ratings_txt=text)) == [("1", "2", 3.5), ("2", "2", 4.5)]
 
 
 def test_ids_are_text(load_files):
@@ -175,6 +183,11 @@ def test_one_wide_table_gives_names_tags_and_places(load_files):
     )
     assert (data.items.names.tolist(), data.coordinates.tolist()) == (["Inn"], [[5, 6]])
     assert (data.tag_names, data.tags.data.tolist()) == (("Bar", "Food"), [1, 1])
+
+
+def test_a_column_of_users_names_does_not_name_the_items(load_files):
+    data = load_files(ratings_csv="user,name,item,rating\n1,Ann,x,4\n1,Ann,y,2\n2,Bob,x,3\n")
+    assert data.items.names.tolist() == ["x", "y"]
 
 
 def test_bare_quotes_in_tab_separated_names_are_kept(load_files):

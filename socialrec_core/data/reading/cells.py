@@ -32,18 +32,20 @@ def read_frame(reading: Reading, advance: Callable[[int], None]) -> pd.DataFrame
         block = _data_rows(block, shape, f"{table.name}, {table.unit}")
         numbers.append(block.numbers)
         for field, column in reading.columns.items():
-            chunks[field].append(_column(block.rows, column))
-            size += chunks[field][-1].nbytes
+            cells = _column(block.rows, column)
+            size += cells.nbytes
+            numeric = field in NUMERIC_FIELDS and reading.entry.decimal != ","
+            chunks[field].append(_plain_numbers(cells, whole=field == "visits") if numeric else cells)
         # Parquet stores a repeated text once, so its stated size is no bound.
         limits.within_size(0, size, table.name)
-    index = pd.Index(np.concatenate(numbers))
-    frame = pd.DataFrame(
-        {field: _categories(chunks.pop(field)) for field in reading.columns}, index, copy=False
-    )
+    columns = {field: _joined(chunks.pop(field)) for field in reading.columns}
+    frame = pd.DataFrame(columns, pd.Index(np.concatenate(numbers)), copy=False)
     frame.attrs.update(file=table.name, unit=table.unit)
+    # Arrow would keep the raw text's memory, which building the matrices needs next.
+    pa.default_memory_pool().release_unused()
     _refuse_totals(frame)
     for field in NUMERIC_FIELDS:
-        if field in frame:
+        if field in frame and frame[field].dtype == "category":
             frame[field] = _numbers(frame, field, reading.entry.decimal)
     return frame
 
@@ -82,6 +84,23 @@ def _all_equal(rows: pa.ListArray, cells: Iterable[tuple[int, str]]) -> np.ndarr
             same = pc.equal(pc.utf8_trim(_column(rows, column), " \ufeff"), text)
             equal &= same.fill_null(False).to_numpy(zero_copy_only=False)
     return equal
+
+
+def _plain_numbers(cells: pa.Array, whole: bool) -> pa.Array:
+    """Numbers if every cell is plainly one, else the text, for `_numbers` to read or refuse."""
+    try:
+        numbers = cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return cells
+    plain = pc.ascii_is_decimal(cells) if whole else pc.is_finite(numbers)
+    return numbers if pc.all(plain, min_count=0).as_py() else cells
+
+
+def _joined(chunks: list[pa.Array]) -> np.ndarray | pd.Categorical:
+    if all(chunk.type == pa.float64() for chunk in chunks):
+        return pa.chunked_array(chunks).to_numpy()
+    chunks[:] = (chunk.cast(pa.string()) for chunk in chunks)
+    return _categories(chunks)
 
 
 def _categories(chunks: list[pa.Array]) -> pd.Categorical:

@@ -93,20 +93,16 @@ def find_columns(outline: Outline, entry: Entry, role: str, table: str) -> dict[
     wanted = [field for field in ROLES[role].fields if field not in entry.columns]
     found = meanings(outline)
     for field in wanted:
-        words = _words(role, field, found)
-        free = [
-            c
-            for word in words
-            for c, meaning in enumerate(found)
-            if meaning == word and c not in columns.values()
-        ]
-        twins = [c for c in free if outline.header[c].casefold() == outline.header[free[0]].casefold()]
-        if len(twins) > 1 and role not in LINKS:
-            raise DataError(
-                f"{table} has two columns called {outline.header[free[0]]!r}. Rename or delete one."
-            )
-        if free:
-            columns[field] = free[0]
+        for word in _words(role, field, found):
+            if fitting := [
+                c for c, meaning in enumerate(found) if meaning == word and c not in columns.values()
+            ]:
+                columns[field] = (
+                    fitting[0] if role in LINKS else _likeliest(outline, fitting, field, role, table)
+                )
+                break
+    if role in INTERACTIONS and "name" in wanted and not _names_items(outline, columns):
+        columns.pop("name", None)
     free = [column for column in _unnamed(outline) if column not in columns.values()]
     wanted = [field for field in wanted if field not in columns]
     if any(found):
@@ -123,9 +119,34 @@ def _words(role: str, field: str, found: list[str | None]) -> tuple[str, ...]:
         return ("tag id", "id") if field == "tag" else ("name", "tag")
     if role in INTERACTIONS and field == "item":
         return ("item", "name")
-    if role in LINKS and field == "user" and "friend" in found:
-        return (*FIELD_WORDS[field], "id")
+    if role in LINKS and field == "user":
+        return ("user", "source", "user name", "id") if "friend" in found else ("source", "user", "user name")
     return FIELD_WORDS[field]
+
+
+def _likeliest(outline: Outline, fitting: list[int], field: str, role: str, table: str) -> int:
+    """Of columns that mean the same, the one called after the field, else the id."""
+    names = {column: outline.header[column].casefold() for column in fitting}
+    ranks = {
+        c: (name.startswith((field, "place")), name.endswith("id"), name == field)
+        for c, name in names.items()
+    }
+    best = [column for column in fitting if ranks[column] == max(ranks.values())]
+    if len(best) > 1 and (field in ROLES[role].required or field == "visits"):
+        raise DataError(
+            f"{table}: {' and '.join(repr(outline.header[c]) for c in best)} could each be the {field}. "
+            f"Choose one on the Data page or in {FILE_NAME}, or rename the other."
+        )
+    return best[0]
+
+
+def _names_items(outline: Outline, columns: dict[str, int]) -> bool:
+    """Beside ratings, a column of names may be the users' or the reviews'. An item has just one."""
+    if "name" not in columns or "item" not in columns:
+        return False
+    pairs = {(row[columns["item"]], row[columns["name"]]) for row in outline.sample if row[columns["name"]]}
+    items, names = {item for item, _ in pairs}, {name for _, name in pairs}
+    return len(pairs) == len(items) < 2 * len(names)
 
 
 def _position(outline: Outline, column: int | str, table: str) -> int:
@@ -141,7 +162,9 @@ def _position(outline: Outline, column: int | str, table: str) -> int:
 def _by_elimination(outline: Outline, role: str, wanted: list[str], free: list[int]) -> dict[str, int]:
     """In a header that is partly known: the fields still missing, if just as many columns are left."""
     missing = [field for field in wanted if field in ROLES[role].required]
-    if len(missing) == 1 and missing[0] in NUMERIC_FIELDS:
+    if set(missing) & set(NUMERIC_FIELDS):
+        if len(missing) > 1:
+            return {}  # As likely a grid, with a column for each item.
         free = [column for column in free if column in _unnamed_numbers(outline)]
     if missing:
         return dict(zip(missing, free, strict=True)) if len(free) == len(missing) else {}

@@ -102,7 +102,11 @@ def _separator(table: Table, encoding: str) -> str:
         if _named_row(rows) is not None:
             return separator
         rows = [row for row in rows if not _COMMENT.fullmatch(row[0])]
-        if rows and (width := _usual_width(rows)) > 1:
+        if any(
+            len(cells := cell.split()) > 1 and all(map(is_number, cells)) for row in rows for cell in row[:2]
+        ):
+            shares[separator] = 0.1  # As in "1 2 3,5": the spaces part the cells.
+        elif rows and (width := _usual_width(rows)) > 1:
             fitting = [len(row) == width if separator == " " else len(row) > 1 for row in rows]
             shares[separator] = min(sum(fitting) / len(rows), 0.8)
     return max(shares, key=shares.__getitem__, default=",")

@@ -52,7 +52,7 @@ _COLUMN_WORDS = {
     "times|n|freq(uency)?|quantity",
     "value": "value",
     "weight": "weight|strength|sign|trust(value|level|score|weight)?",
-    "tag": f"({_ITEM})?(tags?|genres?|category|categories|keywords?|labels?)(name|value)?",
+    "tag": f"({_ITEM})?(tags?|genres?|category|categories|keywords?)(name|value)?",
     "tag id": "(tag|genre|category)id",
     "name": f"({_ITEM})?(name|title)",
     "latitude": "lat(itude)?",
@@ -63,7 +63,7 @@ _COLUMN_WORDS = {
 
 # For each field, the meanings of a column's name that can fill it, the best first.
 FIELD_WORDS = {
-    "user": ("source", "user", "user name"),
+    "user": ("user", "user name", "source"),
     "item": ("item", "id", "name"),
     "friend": ("friend", "user", "user name"),
     "rating": ("rating", "value", "weight", "visits"),
