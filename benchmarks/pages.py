@@ -63,6 +63,8 @@ def drag(page: Page, label: str, direction: int) -> tuple[float, float]:
             break
     else:
         raise RuntimeError(f"“{label}” did not move.")
+    # Let the page finish drawing the drag itself, so that only the answer to the release is timed.
+    page.wait_for_timeout(300)
     page.evaluate(_START_CLOCK)
     page.mouse.up()
     return tuple(page.evaluate("window.times"))

@@ -31,6 +31,8 @@ _CSS = """<style>
 .js-plotly-plot .infolayer > [class^="g-"] text { opacity: 1 !important; }
 .st-key-status { min-height: 1.7rem; }
 @media (min-width: 1800px) and (min-height: 900px) { html { font-size: 18px !important; } }
+/* A table's own CSV export would let a name such as =1+1 run as a formula. */
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 </style>"""
 
 

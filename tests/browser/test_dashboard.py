@@ -72,6 +72,6 @@ def test_a_deep_link_on_a_fresh_server_shows_users_text_as_text(visit, start_ser
         expect(page.locator(".suggestions b").first).to_have_text(name)
         assert not heading.locator("a, img, strong").count()
     with page.expect_download() as download:
-        page.get_by_role("button", name="as CSV").first.click()
+        page.get_by_role("button", name="top 10 as CSV").first.click()
     table = pd.read_csv(download.value.path())
     assert list(table) == ["user", "rank", "item", "name", "score"] and "'=1+1" in set(table["item"])
