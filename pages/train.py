@@ -36,7 +36,14 @@ usual = usual[:1] if settings.method.task == "ratings" else usual
 with st.sidebar:
     titles = {name: PROTOCOLS[name].title for name in possible_protocols(settings.method, data)}
     meanings = "\n\n".join(f"**{title}.** {PROTOCOLS[name].help}" for name, title in titles.items())
-    protocols = controls.pick_several("Scored by", titles, "scored_by", meanings, usual) or usual
+    # A choice made for one kind of model would not suit the next.
+    if st.session_state.get("usual_protocols", usual) != usual:
+        url.remember("scored_by", None)
+    st.session_state["usual_protocols"] = usual
+    unset = "The model's usual"
+    protocols = (
+        controls.pick_several("Scored by", titles, "scored_by", meanings, usual, placeholder=unset) or usual
+    )
     slow = controls.parameter(SLOW)
 shared = {
     name: [each for each in protocols if each in possible_protocols(other, data)]

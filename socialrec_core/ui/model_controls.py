@@ -59,6 +59,15 @@ def _in_view(params: Params, data: Dataset) -> list[Spec]:
     return sorted(in_play, key=lambda spec: (bool(controls.idle_reason(spec, data)), sharing[spec.name]))
 
 
+def _folded(specs: list[Spec], settings: state.Settings, data: Dataset) -> None:
+    for spec in specs:
+        _control(spec, settings, data)
+    for spec in (state.TRAIN_SHARE, state.SEED):
+        controls.spec_widget(
+            spec, spec.name, getattr(settings, spec.name), partial(state.set_shared, spec.name)
+        )
+
+
 def parameter_panel(settings: state.Settings, data: Dataset) -> None:
     """The main sliders, the repairs, and the rest folded away."""
     specs = settings.params.specs().values()
@@ -74,13 +83,11 @@ def parameter_panel(settings: state.Settings, data: Dataset) -> None:
         )
     for spec in sorted(repairs, key=lambda spec: spec.kind == "choice"):
         _control(spec, settings, data)
-    with st.expander("More settings"):
-        for spec in specs:
-            if spec not in main and not spec.is_repair:
-                _control(spec, settings, data)
-        for spec in (state.TRAIN_SHARE, state.SEED):
-            change = partial(state.set_shared, spec.name)
-            controls.spec_widget(spec, spec.name, getattr(settings, spec.name), change)
+    # Drawn only while open: the browser redraws every widget before it shows a new curve.
+    more = st.expander("More settings", key="more_settings", on_change="rerun")
+    if more.open:
+        with more:
+            _folded([spec for spec in specs if spec not in main and not spec.is_repair], settings, data)
     st.button(
         "Restore the preset",
         help="Put every slider and switch back to the preset's value.",

@@ -39,7 +39,7 @@ def write(values: dict[str, Any]) -> None:
     now = st.query_params.to_dict()
     wanted = {key: str(value) for key, value in (now | values).items() if value is not None}
     if wanted != now:
-        st.query_params.from_dict({key: text for key, text in wanted.items() if not key.startswith("embed")})
+        st.query_params.from_dict(wanted)
 
 
 def report_unknown(known: Collection[str]) -> None:

@@ -19,6 +19,7 @@ from socialrec_core.ui.player import Player
 def opened(page="train", **query):
     app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=120)
     app.switch_page(f"pages/{page}.py")
+    app.session_state["more_settings"] = True
     app.query_params.update({"dataset": "classroom"} | {name: str(value) for name, value in query.items()})
     return checked(app.run())
 
