@@ -48,14 +48,11 @@ if len(net.sizes):
     with st.sidebar:
         st.caption("Export")
         panels.show_exports(data, net, view, scene)
-    communities, curve = st.columns([3, 2])
-    with communities:
-        st.subheader("Communities", anchor=False, help="Click a row to open that community.")
-        panels.show_table(net, table, colours, focus)
+    st.subheader("Communities", anchor=False, help="Click a row to open that community.")
+    panels.show_table(net, table, colours, focus)
 else:
     st.info("No two nodes are similar enough to be joined. Lower the threshold, or choose another network.")
-    curve = st.container()
 
-with curve:
+if net.source != "links":
     st.subheader("Modularity against threshold", anchor=False)
     panels.show_threshold_curve(data, net, settings)

@@ -114,7 +114,7 @@ def top_rows(
                 if not meets_many:
                     met[np.uint64(count)] = other
                     count += sums[other, 0] == 0
-                _add_cell(sums, other, x, column_values[cell])
+                _add_cell(sums, other, x, column_values[cell])  # type: ignore[call-arg]
 
         # Each sieve writes every candidate and advances only past those that pass: no branch to mispredict.
         sums[row, 0] = passed = positive = size = 0

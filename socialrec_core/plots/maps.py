@@ -71,7 +71,9 @@ def place_map(
         chart.update_xaxes(visible=False).update_yaxes(visible=False)
     else:
         chart.update_xaxes(range=[low[1], high[1]], showgrid=True)
-        chart.update_yaxes(range=[low[0], high[0]], scaleanchor="x", scaleratio=stretch)
+        # A map of continents shrinks its frame, because widening its range would run past the poles.
+        give = "domain" if high[1] - low[1] > 90 else "range"
+        chart.update_yaxes(range=[low[0], high[0]], scaleanchor="x", scaleratio=stretch, constrain=give)
     left_out = {
         "far off (zoom out to see)": np.count_nonzero(((points < low) | (points > high)).any(axis=1)),
         "without coordinates": len(wanted) - len(points),

@@ -129,9 +129,6 @@ def _threshold_point(data: Dataset, settings: tuple[tuple[str, Any], ...]) -> tu
 
 
 def show_threshold_curve(data: Dataset, net: Network, settings: dict[str, Any]) -> None:
-    if net.source == "links":
-        st.info("Declared links have no threshold. Choose the Users network to see this curve.")
-        return
     help = "Finds the communities again at each threshold. Switch it off to stop."
     if len(net.ids) > _MOST_NODES_UNASKED and not st.toggle("Compute the curve", help=help):
         st.caption("This network is large, so its curve is computed when you ask.")

@@ -47,6 +47,11 @@ def test_click_slide_zoom_and_search(visit):
     pd.testing.assert_frame_equal(after[["x", "y", "colour"]], before[["x", "y", "colour"]])
     assert "net_cores=2" in page.url
 
+    table = page.get_by_test_id("stDataFrame").last
+    table.hover(position={"x": 200, "y": 85})
+    table.click(position={"x": 200, "y": 85}, delay=100)
+    page.get_by_role("button", name="All communities").click()
+
     drawn(page).get_by_role("button", name="Zoom in").click()
     nudge(page, "Communities")
     assert nodes(page).colour.nunique() == 1

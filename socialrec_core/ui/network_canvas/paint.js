@@ -115,7 +115,9 @@ function nameNode(write, view, node, bold) {
   const { nodes, map } = view.scene;
   const [x, y] = view.points[node], radius = view.radius(node);
   if (!map) return write(nodes.name[node], x, y + radius + view.fontSize * 0.7, { bold });
-  const lines = radius > 48 ? [nodes.name[node], ...nodes.note[node].split("\n")] : [abbreviate(nodes.name[node])];
+  const notes = nodes.note[node].split("\n");
+  const brief = [abbreviate(nodes.name[node]), ...(radius > 24 ? [notes.at(-1).split(", ")[0]] : [])];
+  const lines = radius > 56 ? [nodes.name[node], ...notes] : brief;
   const top = y - ((lines.length - 1) * view.fontSize * 1.35) / 2;
   return radius > 12 && lines.map((line, row) =>
     write(line, x, top + row * view.fontSize * 1.35, { bold: !row, room: 1.85 * radius, halo: false }))[0];
@@ -133,7 +135,7 @@ function paintPicture(pen, view, hurried) {
     if (radius > 20) write(label, x, y - radius - view.fontSize * 0.7, { bold: true });
   }
   // Names appear as zooming makes room for them, the most important first.
-  let left = map || view.unit > 4.5 ? 120 : 0, marks = nameMarked ? 24 : 0;
+  let left = map || view.unit > 3.4 ? 120 : 0, marks = nameMarked ? 24 : 0;
   for (const node of view.order) {
     const prominent = nodes.marked[node] && marks > 0 && view.prominent(node);
     if ((prominent || left > 0) && nameNode(write, view, node, nodes.marked[node])) prominent ? marks-- : left--;

@@ -20,6 +20,8 @@ class View {
       const continued = last?.subject === scene.subject;
       const before = new Map(continued ? last.nodes.key.map((key, node) => [key, this.points[node]]) : []);
       if (!continued) Object.assign(this, { zoom: 1, panX: 0, panY: 0 });
+      // A community may have been opened from a table further down the page.
+      if (last && !continued) this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
       const { key, marked, radius } = scene.nodes;
       this.scene = scene;
       this.starts = key.map((each) => before.get(each));
