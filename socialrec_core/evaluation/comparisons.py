@@ -15,7 +15,7 @@ from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, metric, possi
 from socialrec_core.evaluation.runs import END_ONLY, Recipe, Run, Watch
 from socialrec_core.evaluation.statistics import Difference, Estimate, estimate, paired
 from socialrec_core.evaluation.sweeps import baseline_recipe
-from socialrec_core.models.method import method
+from socialrec_core.models.method import Method, method
 
 NETWORKS: dict[Links, str] = {"real": "Real network", "shuffled": "Shuffled network", "none": "No network"}
 NETWORK_TEST_PROTOCOLS = ("error", "order", "top-n")
@@ -94,6 +94,8 @@ class Comparison:
         """One model with the real social network, a shuffled one and none, tested against the real."""
         if not data.has("links"):
             raise DataError("This dataset has no trust or friend links to shuffle.")
+        if not can_drop_network(method(recipe.model)):
+            raise ParameterError(f"{recipe.label} learns from the network alone, so it cannot do without.")
         if protocol not in NETWORK_TEST_PROTOCOLS:
             raise ParameterError(f"The network test takes one of: {', '.join(NETWORK_TEST_PROTOCOLS)}.")
         plain = cls.of(data, {"model": recipe}, [protocol], folds, seed, groups=True)
@@ -176,6 +178,11 @@ class Comparison:
         watched = self.rows[label][0].watch.iterations
         table = pd.concat(folds, axis=1).sort_index().astype(float).ffill()
         return table[[step in watched or step == table.index[-1] for step in table.index]]
+
+
+def can_drop_network(chosen: Method) -> bool:
+    """False for a model that learns from the network alone."""
+    return chosen.task != "top-n" or "links" not in chosen.needs
 
 
 def network_answer(test: Comparison, results: Results, name: str) -> str:

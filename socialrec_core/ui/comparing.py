@@ -9,7 +9,7 @@ import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.export import to_csv
-from socialrec_core.evaluation.comparisons import Comparison, network_answer
+from socialrec_core.evaluation.comparisons import Comparison, can_drop_network, network_answer
 from socialrec_core.evaluation.protocols import PROTOCOLS, baselines, metric, possible_protocols
 from socialrec_core.evaluation.runs import NOW_AND_THEN, Recipe, Watch
 from socialrec_core.evaluation.tables import caption, readable, readable_groups, to_latex
@@ -57,8 +57,11 @@ def pick_models(data: Dataset, protocol: str) -> tuple[str, ...]:
 
 def pick_network_model(data: Dataset, protocol: str, chosen: Sequence[str]) -> str:
     help = "The model that gets the real network, a shuffled one and none, in the first of the versions."
-    titles = controls.model_titles(scorable(data, protocol))
-    return controls.pick("Network test on", titles, "network_model", help, next(iter(chosen), None))
+    titles = controls.model_titles(
+        [name for name in scorable(data, protocol) if can_drop_network(methods()[name])]
+    )
+    usual = next((name for name in chosen if name in titles), None)
+    return controls.pick("Network test on", titles, "network_model", help, usual)
 
 
 def pick_versions() -> tuple[str, ...]:

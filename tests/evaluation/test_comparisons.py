@@ -11,7 +11,7 @@ import socialrec_core as sr
 from socialrec_core.data.build import from_frames
 from socialrec_core.data.sparse import entry_rows, row_sizes
 from socialrec_core.data.splits import Holdout, split
-from socialrec_core.evaluation.comparisons import Comparison, network_answer
+from socialrec_core.evaluation.comparisons import Comparison, can_drop_network, network_answer
 from socialrec_core.evaluation.executors import completed
 from socialrec_core.evaluation.jobs import Job, perform, with_links
 from socialrec_core.evaluation.runs import NOW_AND_THEN, Recipe, Watch
@@ -84,7 +84,7 @@ def test_shuffling_keeps_the_networks_shape_and_who_is_linked(name):
     assert (shuffled.friends * data.friends).nnz < 0.1 * data.friends.nnz
 
 
-@pytest.mark.parametrize("model", methods())
+@pytest.mark.parametrize("model", [name for name, each in methods().items() if can_drop_network(each)])
 def test_every_model_trains_with_no_network(model):
     data = sr.load("classroom")
     assert perform(data, Job(Recipe.of(data, model, protocols=["top-n"]), links="none")).run.scores

@@ -42,7 +42,7 @@ class Lesson:
     write: Callable[[Dataset, Any], Iterator[Slide]]
     """Takes the data and the model's parameters."""
     sizes: dict[str, int]
-    """Parameters set small enough for every number to be shown."""
+    """Parameters that keep the model small enough for every number to be shown."""
     dial: str
     """The parameter that the lecturer can turn."""
 

@@ -12,7 +12,7 @@ from socialrec_core.graphs.similarity import tag_neighbours, tag_weights
 from socialrec_core.graphs.social import trust_weights
 from socialrec_core.models.factors import FactorModel
 from socialrec_core.models.method import Step, method
-from socialrec_core.models.ranking import graded
+from socialrec_core.models.ranking import list_targets
 from socialrec_core.models.stlistrank_mf import STListParams
 from socialrec_core.models.training import train
 from socialrec_core.plots.lessons.slide import (
@@ -80,8 +80,8 @@ def _inputs(data: Dataset, params: STListParams, wanted: np.ndarray) -> Iterator
             table("Chance of coming first", wanted, users, items),
             _first_users_chances(data, {"From the ratings": wanted}),
         ],
-        r"P_u(i)=e^{s\,r_{ui}}\Big/\sum_{j\ \text{rated by}\ u}e^{s\,r_{uj}},\qquad s="
-        + f"{_steepness(data, params):.2g}",
+        r"P_u(i)=e^{t_{ui}}\Big/\sum_{j\ \text{rated by}\ u}e^{t_{uj}},\qquad t_{ui}"
+        + (r"\propto 2^{r_{ui}}-1" if params.learn_gains else "=r_{ui}"),
     )
     weights = trust_weights(data)
     user = int(row_sizes(weights).argmax())
@@ -111,13 +111,10 @@ def _inputs(data: Dataset, params: STListParams, wanted: np.ndarray) -> Iterator
     )
 
 
-def _steepness(data: Dataset, params: STListParams) -> float:
-    return float(params.sharpness * graded(data, params).data[0] / data.grades.data[0])
-
-
 def slides(data: Dataset, params: STListParams) -> Iterator[Slide]:
     ratings = with_gaps(data.matrix)
-    wanted = _top_one(_steepness(data, params) * ratings)
+    targets, unit = list_targets(data, params)
+    wanted = _top_one(params.sharpness * with_gaps(targets.grades) / unit)
     yield from _inputs(data, params, wanted)
     steps = list(train("stlistrank-mf", data, **vars(params)))
     last = steps[-1]
@@ -149,4 +146,4 @@ def slides(data: Dataset, params: STListParams) -> Iterator[Slide]:
     )
 
 
-LESSON = Lesson("stlistrank-mf", slides, {"factors": 2}, "social")
+LESSON = Lesson("stlistrank-mf", slides, {"factors": 2, "friends_vote": False}, "social")

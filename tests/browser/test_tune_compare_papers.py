@@ -1,0 +1,115 @@
+import re
+import sys
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from benchmarks.browser import PATIENCE, open_tab, settle
+from socialrec_core.paths import APP_FOLDER
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+def button(page, name):
+    return (
+        page.get_by_test_id("stMainBlockContainer").get_by_role("button", name=name).locator("visible=true")
+    )
+
+
+def run(page, name):
+    button(page, name).click()
+    expect(button(page, name)).to_be_disabled()
+    settle(page)
+
+
+def downloaded(page, name, folder):
+    with page.expect_download() as download:
+        button(page, name).click()
+    path = folder / download.value.suggested_filename
+    download.value.save_as(path)
+    return path
+
+
+def test_a_stopped_sweep_keeps_its_points_and_a_click_moves_the_slider(visit):
+    page = visit("tune?model=mf&preset=paper&iterations=300&sweep=factors&points=21&repeats=2")
+    button(page, "Run sweep").click()
+    expect(page.get_by_text("Best: k")).to_be_visible()
+    button(page, "Stop").click()
+    expect(page.get_by_text(re.compile(r"\d+ of 44 runs are done"))).to_be_visible()
+    settle(page)
+    page.locator(".scatterlayer .point").first.click(force=True)
+    expect(page).to_have_url(re.compile(r"factors=1(&|$)"))
+
+
+def test_a_heat_maps_cell_moves_two_sliders(visit):
+    page = visit("tune?dataset=classroom&model=mf&sweep=ridge&against=factors&side=2&repeats=1")
+    run(page, "Run sweep")
+    page.locator(".scatterlayer .point").nth(1).click(force=True)
+    expect(page).to_have_url(re.compile(r"(?=.*ridge=0.1)(?=.*factors=64)"))
+
+
+def test_a_search_can_be_stopped_and_its_suggestion_used(visit):
+    page = visit(
+        "tune?tool=suggest&model=mf&ridge=0.01&iterations=5&budget=600&search_folds=1&search_mf=ridge,factors"
+    )
+    button(page, "Suggest settings").click()
+    expect(page.get_by_text(re.compile(r"([5-9]|\d\d) settings tried"))).to_be_visible()
+    button(page, "Stop").click()
+    button(page, "Use these settings").click()
+    expect(page).not_to_have_url(re.compile(r"ridge=0.01(&|$)"))
+
+
+def test_runs_are_saved_for_a_local_user_and_private_otherwise(visit, server, start_server, tmp_path):
+    home, name = {"SOCIALREC_HOME": str(server.folder)}, "<b>*mine*</b>"
+    page = visit("train?dataset=classroom&model=mf&factors=3")
+    expect(button(page, "Score on the test part")).to_be_visible()
+    page.get_by_role("link", name="Tune").click()
+    page.get_by_role("radio", name="Run history").click()
+    page.get_by_role("textbox", name="Name").fill(name)
+    page.keyboard.press("Enter")
+    expect(page.get_by_test_id("stTable")).to_contain_text(name)
+    button(page, "Pin").click()
+    expect(button(page, "Unpin")).to_be_visible()
+    exported = downloaded(page, "Export", tmp_path)
+
+    page = visit("tune?tool=history&dataset=classroom")
+    expect(page.get_by_test_id("stTable")).to_contain_text(name)
+    button(page, "Restore").click()
+    expect(page).to_have_url(re.compile(r"train\?.*factors=3"))
+
+    plain = (sys.executable, "-m", "streamlit", "run", str(APP_FOLDER / "app.py"), "--server.port={port}")
+    shared = start_server("--server.headless=true", "--server.address=127.0.0.1", command=plain, env=home)
+    page = visit("tune?tool=history&dataset=classroom", shared)
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    button(page, "Import").click()
+    page.locator("input[type=file]").set_input_files(exported)
+    expect(page.get_by_test_id("stTable")).to_contain_text(name)
+    expect(visit("tune?tool=history&dataset=classroom", shared).get_by_text("No runs yet")).to_be_visible()
+    button(page, "Delete").click()
+    page.get_by_role("button", name="Delete 1 run for good").locator("visible=true").click()
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    assert sum(name in file.read_text() for file in (server.folder / "runs").glob("*.json")) == 1
+
+
+def test_a_comparison_exports_a_report_that_draws_offline(visit, browser, tmp_path):
+    page = visit("compare?dataset=classroom&models_error=sr2,mf&folds=2&question=network")
+    run(page, "Run the test")
+    expect(page.get_by_test_id("stTable").first).to_contain_text("Shuffled network")
+    page.get_by_role("radio", name="Which model is best?").click()
+    run(page, "Compare")
+    assert pd.read_csv(downloaded(page, "CSV", tmp_path)).model.tolist() == ["SR2", "MF", "Mean + biases"]
+    report = open_tab(browser, downloaded(page, "Report", tmp_path).as_uri())
+    expect(report.page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(report.page.get_by_text("Does the network help SR2?")).to_be_visible()
+    assert report.close() == []
+
+
+def test_a_lesson_steps_forward_and_judges_an_experiment(visit):
+    page = visit("papers?dataset=classroom&step_imf=4&folds=2&experiment_imf=omega")
+    button(page, "Next").click()
+    expect(page.get_by_text("The core users are")).to_contain_text("Ant")
+    page.get_by_role("radio", name="Does it hold?").click()
+    expect(page.get_by_text("communities were planted, so")).to_be_visible()
+    run(page, "Run")
+    verdicts = page.get_by_test_id("stTable").get_by_text(re.compile("holds|does not hold|within noise"))
+    expect(verdicts).to_have_count(4)
