@@ -73,7 +73,7 @@ if view == "friends":
         with column:
             if not each.method.suggests_friends:
                 able = ", ".join(other.title for other in methods().values() if other.suggests_friends)
-                st.caption(f"Not made for finding friends. These are: {able}.")
+                st.caption(f"Not made for finding friends. Try {able}.")
             suggestions.show_friends(data, found, agreed)
 else:
     items = [suggest_items(model, user, n) for model in models]

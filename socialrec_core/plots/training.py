@@ -43,7 +43,7 @@ def focus(results: Iterable[float], others: Iterable[float]) -> list[float] | No
     reach = _REACH * max(max(kept) - min(kept), 0.01 * abs(max(kept)))
     low, high = min(kept) - reach, max(kept) + reach
     kept += [min(max(value, low), high) for value in others]
-    margin = 0.12 * (max(kept) - min(kept)) or 0.02 * abs(kept[0]) or 0.1
+    margin = 0.15 * (max(kept) - min(kept)) or 0.02 * abs(kept[0]) or 0.1
     return [min(kept) - margin, max(kept) + margin]
 
 
@@ -114,7 +114,10 @@ def metric_panel(
         value = baselines[label][name]
         results.append(value)
         panel.traces.append(_level(label, value, axis, GREY, 2, dash) | {"showlegend": False})
-        panel.notes.append({"text": label, "x": 1, "y": value, "xanchor": "right", "font": {"size": 12}})
+        # The label takes the side of its line that the leading curve does not end on.
+        side = "top" if runs[0].latest.get(name, value) > value else "bottom"
+        place = {"x": 1, "y": value, "xanchor": "right", "yanchor": side}
+        panel.notes.append(place | {"text": label, "font": {"size": 12}})
     for index, curve in reversed(list(enumerate(runs))):
         iterations, values = curve.series(name)
         if not values:
@@ -156,7 +159,7 @@ def loss_panel(run: Curve, axis: Plain) -> Panel:
         )
     if logarithmic:
         low, high = min(value for _, values in terms.values() for value in values if value), max(total[1])
-        if high > 10 * low:
+        if high > 30 * low:
             bounds = [math.log10(max(low, high / 1e5)) - 0.2, math.log10(high) + 0.2]
             panel.yaxis = {"type": "log", "range": bounds, "dtick": 1, "exponentformat": "SI"}
         else:

@@ -1,11 +1,12 @@
 """A Plotly chart that is updated in place.
 
-`st.plotly_chart` builds a changed figure anew, which blanks it for a moment and takes twice as long.
+`st.plotly_chart` builds a changed figure anew, which blanks it for a moment.
 """
 
 from functools import cache
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import plotly
 import plotly.graph_objects as go
@@ -16,6 +17,7 @@ from streamlit.components.v1 import declare_component
 _HOST = """<div class="live-chart"></div><style>
 .live-chart { height: max(470px, 100vh - 15rem); }
 .live-chart .main-svg text:not(.hoverlayer text) { fill: currentColor !important; }
+.live-chart:empty::before { content: "The curves will appear here."; opacity: 0.7; }
 div:has(> .st-key-courier) { display: none; }
 </style>"""
 
@@ -36,8 +38,16 @@ class LiveChart:
         folder = declare_component("plotly", path=Path(plotly.__file__).with_name("package_data"))
         self._library = f"component/{folder.name}/plotly.min.js"
         self._component = st.components.v2.component("live_chart", js=_script())
+        if "live_chart_seen" not in st.session_state:
+            # The browser can fetch the library while the first step is being prepared.
+            self._send(None)
+            st.session_state["live_chart_seen"] = True
+
+    def _send(self, figure: dict[str, Any] | None) -> None:
+        with self._courier:
+            self._component(
+                key=f"frame:{next(self._frames)}", data={"figure": figure, "library": self._library}
+            )
 
     def show(self, figure: go.Figure) -> None:
-        data = {"figure": figure.to_dict(), "library": self._library}
-        with self._courier:
-            self._component(key=f"frame:{next(self._frames)}", data=data)
+        self._send(figure.to_dict())
