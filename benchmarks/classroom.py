@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlsplit
 
 import psutil
-from playwright.sync_api import Page
+from playwright.sync_api import FilePayload, Page
 
 import socialrec_core as sr
 from benchmarks.browser import chromium, nudge, open_tab, serve, settle
@@ -26,7 +26,7 @@ _FINISHED = re.compile("Converged|Reached its limit")
 def _upload(page: Page) -> None:
     table = sr.load("classroom").interactions.to_csv(index=False, header=["user", "item", "rating"])
     page.get_by_role("tab", name="Upload").click()
-    file = {"name": f"{_UPLOAD}.csv", "mimeType": "text/csv", "buffer": table.encode()}
+    file: FilePayload = {"name": f"{_UPLOAD}.csv", "mimeType": "text/csv", "buffer": table.encode()}
     page.locator("input[type=file]").set_input_files([file])
     page.get_by_role("button", name="Load dataset").click()
     page.wait_for_url(re.compile(f"dataset={_UPLOAD}"))

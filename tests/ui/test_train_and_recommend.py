@@ -11,6 +11,7 @@ from socialrec_core.data.build import from_frames
 from socialrec_core.evaluation.runs import Recipe, finish
 from socialrec_core.models.method import methods
 from socialrec_core.models.params import PRESETS
+from socialrec_core.models.popular import PopularModel
 from socialrec_core.paths import APP_FOLDER
 from socialrec_core.ui import server
 from socialrec_core.ui.player import Player
@@ -129,3 +130,12 @@ def test_searching_picks_the_user():
     app = opened("recommend", model="adamic-adar", view="friends")
     checked(app.text_input(key="user_search").set_value(name.upper()).run())
     assert app.selectbox(key="widget:user").value == name
+
+
+def test_a_model_with_intervals_shows_them(monkeypatch):
+    monkeypatch.setattr(
+        PopularModel, "bounds", lambda self, users, items, level: (items * 0 + level, items * 0 + 4)
+    )
+    assert any(
+        "90%: 0.9 to 4.0" in block.proto.body for block in opened("recommend", model="popular").get("html")
+    )
