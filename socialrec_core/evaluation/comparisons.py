@@ -14,7 +14,7 @@ from socialrec_core.evaluation.jobs import Job, Links, Outcome, Results, measure
 from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, metric, possible_protocols
 from socialrec_core.evaluation.runs import END_ONLY, Recipe, Run, Watch
 from socialrec_core.evaluation.statistics import Difference, Estimate, estimate, paired
-from socialrec_core.evaluation.sweeps import baseline_recipe
+from socialrec_core.evaluation.sweeps import baseline_recipe, folds_like
 from socialrec_core.models.method import Method, method
 
 NETWORKS: dict[Links, str] = {"real": "Real network", "shuffled": "Shuffled network", "none": "No network"}
@@ -61,10 +61,9 @@ class Comparison:
         named = dict(recipes) if isinstance(recipes, Mapping) else {each.label: each for each in recipes}
         if not named:
             raise ParameterError("A comparison needs at least one model.")
-        holdouts = tuple(
-            replace(each, train_share=train_share or each.train_share)
-            for each in fold_holdouts(folds, seed, hide_links="friends" in protocols)
-        )
+        holdouts = tuple(fold_holdouts(folds, seed, hide_links="friends" in protocols))
+        if train_share:
+            holdouts = tuple(folds_like(replace(holdouts[0], train_share=train_share), folds))
 
         def scored(recipe: Recipe) -> Recipe:
             chosen = method(recipe.model)

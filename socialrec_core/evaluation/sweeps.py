@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from socialrec_core.data.dataset import PART_NAMES, Dataset
-from socialrec_core.data.splits import fold_holdouts
+from socialrec_core.data.splits import Holdout
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
 from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, metric
@@ -71,12 +71,20 @@ def tuning_recipe(data: Dataset, recipe: Recipe, target: str | None) -> tuple[Re
     return Recipe.of(data, recipe.model, recipe.preset, values, recipe.seed, holdout, protocols, ks), chosen
 
 
+def folds_like(holdout: Holdout, count: int) -> list[Holdout]:
+    """`count` different splits with this training share. Once every cell has had its turn, they reshuffle."""
+    if count < 1:
+        raise ParameterError(f"The number of folds must be 1 or more, not {count}.")
+    per_round = int(1 / (1 - holdout.train_share) + 1e-6)
+    return [replace(holdout, fold=at % per_round, seed=holdout.seed + at // per_round) for at in range(count)]
+
+
 def repeated(job: Job, count: int, over: Over = "folds") -> tuple[Job, ...]:
     """A job on the first `count` folds of its training share, or on its own split with `count` seeds."""
     recipe = job.recipe
     if over == "seeds":
         return tuple(replace(job, recipe=replace(recipe, seed=recipe.seed + step)) for step in range(count))
-    return tuple(job.on(replace(recipe.holdout, fold=each.fold)) for each in fold_holdouts(count))
+    return tuple(job.on(holdout) for holdout in folds_like(recipe.holdout, count))
 
 
 def baseline_recipe(data: Dataset, like: Recipe, protocol: str) -> Recipe | None:

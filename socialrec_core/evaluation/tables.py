@@ -42,7 +42,7 @@ def readable(
     if reference := comparison.references.get(tested.protocol.name):
         columns[f"{tested.label} against {reference}"] = [
             f"{gap} {verdict}".strip()
-            for gap, verdict in zip(_written(table.difference, "+.4f"), table.verdict, strict=True)
+            for gap, verdict in zip(_written(table.difference, "+z.4f"), table.verdict, strict=True)
         ]
         columns["p"] = ["< 0.001" if p == "0.000" else p for p in _written(table.p, ".3f")]
     columns["Seconds"] = _written(table.seconds, ".2f")

@@ -41,6 +41,7 @@ _ALL = "all"
 _SLIDE_CSS = """<style>
 .st-key-slide_text p { font-size: clamp(1rem, 1.25vw, 1.6rem); }
 .st-key-pictures [data-testid="stColumn"] { height: max(400px, 100vh - 400px); }
+.st-key-pictures .heatmap-label text { font-size: clamp(13px, 1vw, 20px) !important; }
 </style>"""
 
 Plans = dict[str, dict[str, Plan]]

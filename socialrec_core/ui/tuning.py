@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
@@ -40,6 +41,10 @@ _BUDGET = Spec(
     name="budget",
 )
 _NO_SECOND = "none"
+# The chart fills the window, at one size while it grows and when it is finished.
+_SWEEP_CSS = """<style>
+.live-chart, .st-key-sweep_chart { height: max(400px, 100vh - 22rem) !important; flex: none !important; }
+</style>"""
 
 
 def _carry(recipe: Recipe) -> None:
@@ -72,14 +77,14 @@ def _values(spec: Spec, points: int, recipe: Recipe) -> list[Value]:
     return grid(spec, points, low, high)
 
 
+def _sweep_figure(data: Dataset, sweep: Sweep) -> go.Figure:
+    return (sweep_curve if len(sweep.axes) == 1 else sweep_map)(sweep, work.results_of(data), current=True)
+
+
 def _draw_sweep(data: Dataset, sweep: Sweep, live: str) -> None:
     results = work.results_of(data)
-    if not (live or sweep.best(results) or problem_of(sweep.jobs, results)):
+    if not (sweep.best(results) or problem_of(sweep.jobs, results)):
         work.hint(f"Press **Run sweep** to try {len(sweep.points)} settings on validation data.")
-        return
-    figure = (sweep_curve if len(sweep.axes) == 1 else sweep_map)(sweep, results, current=True)
-    if live:
-        chart(figure, key=f"sweep:{live}")
         return
     key = f"sweep:{hash(sweep.recipe)}"
 
@@ -87,7 +92,14 @@ def _draw_sweep(data: Dataset, sweep: Sweep, live: str) -> None:
         for point in st.session_state[key].selection.points[:1]:
             _carry(sweep.recipe_at(list(sweep.points)[int(np.ravel(point["customdata"])[0])]))
 
-    chart(figure, key=key, on_select=clicked, selection_mode="points")
+    chart(
+        _sweep_figure(data, sweep),
+        st.container(key="sweep_chart"),
+        height="stretch",
+        key=key,
+        on_select=clicked,
+        selection_mode="points",
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         if best := sweep.best(results):
             _offer(f"Use {sweep.describe(best)}", sweep.recipe_at(best))
@@ -123,7 +135,9 @@ def show_sweep(data: Dataset, recipe: Recipe, target: str) -> None:
         over = controls.pick("Repeat over", {"folds": "Folds", "seeds": "Seeds"}, "over", help)
         early = (0, 1, 2) if len(names) == 1 and controls.parameter(_EARLY) else ()
     sweep = Sweep.of(data, recipe, values, target, repeats, "folds" if over == "folds" else "seeds", early)
-    work.run_jobs(data, sweep.jobs, "Run sweep", partial(_draw_sweep, data, sweep), toolbar)
+    st.html(_SWEEP_CSS)
+    draw, figure = partial(_draw_sweep, data, sweep), partial(_sweep_figure, data, sweep)
+    work.run_jobs(data, sweep.jobs, "Run sweep", draw, toolbar, figure)
 
 
 def _draw_search(search: Search, live: str) -> None:

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Generator, Hashable, Sequence
 from contextlib import closing
-from itertools import islice
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 from cachetools import LRUCache
 
@@ -17,6 +17,7 @@ from socialrec_core.evaluation.jobs import Job, Results
 from socialrec_core.evaluation.protocols import PROTOCOLS
 from socialrec_core.models.params import Spec
 from socialrec_core.ui import controls
+from socialrec_core.ui.live_chart import LiveChart
 from socialrec_core.ui.text import plain
 
 FOLDS = Spec(
@@ -34,6 +35,9 @@ _JOBS_KEPT = 5000
 _SECONDS_BETWEEN_REPORTS = 0.15
 _SECONDS_BETWEEN_DRAWINGS = 0.4
 
+Progress = Generator[tuple[float, str, int], None, None]
+"""The share done, a text for the bar, and how much there is to draw."""
+Figure = Callable[[], go.Figure]
 Draw = Callable[[str], None]
 """Draws what is finished. Its argument makes keys unique while work goes on, and is empty otherwise."""
 
@@ -71,27 +75,42 @@ def switch(task: Hashable, label: str, help: str, disabled: bool = False) -> boo
     return False
 
 
-def follow(progress: Generator[tuple[float, str, int], None, None], bar: Any, draw: Draw) -> None:
-    """Do the work and rerun the page. `progress` tells the share done, a text and the amount to draw."""
+def follow(progress: Progress, bar: Any, draw: Draw, figure: Figure | None = None) -> None:
+    """Do the work and rerun the page. Meanwhile a lone `figure`, updated in place, stands in for `draw`."""
     area, drawn, reported, redraw = st.empty(), None, 0.0, 0.0
+    if figure:
+        with area.container():
+            live_chart = LiveChart()
     with closing(progress):
         for share, text, amount in progress:
             if time.monotonic() > reported + _SECONDS_BETWEEN_REPORTS:
                 bar.progress(share, text)
                 reported = time.monotonic()
             if amount != drawn and (started := time.monotonic()) > redraw:
-                with area.container():
-                    draw(f"live:{amount}")
+                if figure:
+                    live_chart.show(figure())
+                else:
+                    with area.container():
+                        draw(f"live:{amount}")
                 # Drawing competes with training for the interpreter, so a slow one is made less often.
-                drawn, redraw = (
-                    amount,
-                    time.monotonic() + max(_SECONDS_BETWEEN_DRAWINGS, 5 * (time.monotonic() - started)),
-                )
+                drawn, ended = amount, time.monotonic()
+                redraw = ended + max(_SECONDS_BETWEEN_DRAWINGS, 5 * (ended - started))
     _ask_for(None)
     st.rerun()
 
 
-def run_jobs(data: Dataset, jobs: Sequence[Job], label: str, draw: Draw, toolbar: Any) -> bool:
+def _progress(data: Dataset, jobs: Sequence[Job], results: Results) -> Progress:
+    wanted = set(jobs)
+    for job in [job for job in results if job not in wanted][: max(len(results) - _JOBS_KEPT, 0)]:
+        del results[job]
+    with closing(complete(data, jobs, results)) as counts:
+        for count in counts:
+            yield count / len(jobs), f"{count} of {len(jobs)} runs", count
+
+
+def run_jobs(
+    data: Dataset, jobs: Sequence[Job], label: str, draw: Draw, toolbar: Any, figure: Figure | None = None
+) -> bool:
     """The button, in `toolbar`; then `draw`. True if all is done."""
     results, jobs = results_of(data), list(dict.fromkeys(jobs))
     finished, task = sum(job in results for job in jobs), (data.fingerprint, hash(tuple(jobs)))
@@ -100,18 +119,8 @@ def run_jobs(data: Dataset, jobs: Sequence[Job], label: str, draw: Draw, toolbar
         going = switch(task, label, help, disabled=finished == len(jobs))
         bar = st.container(width=220).empty()
     if going:
-        st.session_state["last_task"], wanted = task, set(jobs)
-        for job in list(
-            islice((job for job in results if job not in wanted), max(len(results) - _JOBS_KEPT, 0))
-        ):
-            del results[job]
-
-        def progress() -> Generator[tuple[float, str, int], None, None]:
-            with closing(complete(data, jobs, results)) as counts:
-                for count in counts:
-                    yield count / len(jobs), f"{count} of {len(jobs)} runs", count
-
-        follow(progress(), bar, draw)
+        st.session_state["last_task"] = task
+        follow(_progress(data, jobs, results), bar, draw, figure)
     if finished < len(jobs) and st.session_state.get("last_task") == task:
         bar.caption(f"{finished} of {len(jobs)} runs are done.")
     with st.empty().container():

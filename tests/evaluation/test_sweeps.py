@@ -14,7 +14,7 @@ from socialrec_core.data.splits import Holdout, split
 from socialrec_core.evaluation.executors import Local, complete, completed
 from socialrec_core.evaluation.runs import Recipe, finish
 from socialrec_core.evaluation.search import Search
-from socialrec_core.evaluation.sweeps import Sweep, grid
+from socialrec_core.evaluation.sweeps import Sweep, folds_like, grid
 from socialrec_core.models.method import method, methods
 
 FILMS = sr.load("films")
@@ -27,6 +27,12 @@ def test_a_grid_is_made_of_slider_stops_and_spans_them(spec, points):
     values, stops = grid(spec, points), spec.stops()
     assert [stop for stop in stops if stop in values] == values
     assert (values[0], values[-1]) == (stops[0], stops[-1])
+
+
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.6, 0.8, 0.9])
+def test_no_fold_is_repeated(share):
+    held = [split(FILMS, holdout).held for holdout in folds_like(Holdout(share), 10)]
+    assert len({each.indptr.tobytes() for each in held}) == 10
 
 
 def test_omega_gets_tenths():

@@ -62,7 +62,7 @@ def _useless_for_places(plan: Comparison, results: Results) -> Finding:
 def _above_nmtf(name: str, lead: float) -> Callable[[Comparison, Results], Finding]:
     def judge(plan: Comparison, results: Results) -> Finding:
         own, rival = (plan.scores(results, method(model).title, name) for model in ("mrnmf", "nmtf"))
-        gain = f" That is {own.mean() / rival.mean() - 1:+.0%}." if rival.mean() > 0 else ""
+        gain = f" That is {own.mean() / rival.mean() - 1:+z.0%}." if rival.mean() > 0 else ""
         evidence = listing(plan, results, ("mrnmf", "nmtf"), name) + gain
         return Finding(exceeds(own, (1 + lead) * rival, plan.holdouts[0]), evidence)
 

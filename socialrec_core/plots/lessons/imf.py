@@ -1,6 +1,7 @@
 """IMF: ratings, similarities, networks, communities, cores, filled rows, U* and V*, ALS."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import plotly.graph_objects as go
@@ -70,7 +71,7 @@ def _networks(data: Dataset, params: IMFParams, networks: list[Network]) -> Iter
     yield Slide(
         "Similarities",
         f"Compare every two users on the places both rated, and every two places likewise. {names[0]} and"
-        f" {names[1]} share {count} places, with a correlation of {pearson:.2f}. So few cells are weak"
+        f" {names[1]} share {count} places, with a correlation of {pearson:.2f}. That is little"
         f" evidence, so we shrink it by {count}/({count} + {shrinkage}) to"
         f" **{_similarities(data, 'users')[0, 1]:.2f}**.",
         lambda: [
@@ -167,7 +168,7 @@ def _start(data: Dataset, params: IMFParams, found: dict[Side, SideStart]) -> It
 
 def _als(data: Dataset, params: IMFParams) -> Slide:
     runs = {
-        label: list(train("imf", data, **vars(params) | {"start": start}))
+        label: list(train("imf", data, **vars(replace(params, start=start))))
         for label, start in (("From U*, V*", "communities"), ("From a random start", "random"))
     }
     errors = {

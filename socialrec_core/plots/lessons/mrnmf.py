@@ -9,7 +9,13 @@ import plotly.graph_objects as go
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import pattern, select_entries
 from socialrec_core.graphs.communities import overlapping_modularity
-from socialrec_core.graphs.places import EARTH_RADIUS_KM, kilometres, place_similarity, sorgenfrei
+from socialrec_core.graphs.places import (
+    EARTH_RADIUS_KM,
+    kilometres,
+    nearest_points,
+    place_similarity,
+    sorgenfrei,
+)
 from socialrec_core.models.coclustering import CoClusterModel
 from socialrec_core.models.method import method
 from socialrec_core.models.mrnmf import MrnmfParams
@@ -33,13 +39,15 @@ _LIKED = 4
 
 
 def _town(data: Dataset, title: str, groups: np.ndarray) -> go.Figure:
-    latitude, longitude = (data.coordinates - data.coordinates.mean(axis=0)).T * np.radians(EARTH_RADIUS_KM)
-    east = longitude * np.cos(np.radians(data.coordinates[:, 0]))
+    north, along = (data.coordinates - data.coordinates.mean(axis=0)).T * np.radians(EARTH_RADIUS_KM)
+    east = along * np.cos(np.radians(data.coordinates[:, 0]))
     chart = figure("Kilometres east", "Kilometres north", title, HEIGHT, margin={"t": 34})
-    by_side = np.resize(["middle left", "middle right"], len(east))
+    # A name goes on the side away from the nearest other place.
+    nearest = nearest_points(data.coordinates, 1).indices
+    by_side = np.where(east < east[nearest], "middle left", "middle right")
     marker = {"size": 13, "color": [colour(group) for group in groups]}
     chart.add_scatter(
-        x=east, y=latitude, mode="markers+text", text=data.items.labels, textposition=by_side, marker=marker
+        x=east, y=north, mode="markers+text", text=data.items.labels, textposition=by_side, marker=marker
     )
     return chart.update_xaxes(range=[east.min() - 0.6, east.max() + 0.6])
 

@@ -160,7 +160,7 @@ def ring(
     chart.add_scatter(
         x=1.36 * x, y=1.22 * y, mode="text", text=list(names), textfont={"size": 15}, hoverinfo="skip"
     )
-    return chart.update_xaxes(range=[-1.7, 1.7]).update_yaxes(scaleanchor="x")
+    return chart.update_xaxes(range=[-1.85, 1.85])
 
 
 def lines(title: str, y: str, series: dict[str, Sequence[float]], log: bool = False) -> go.Figure:
