@@ -17,7 +17,7 @@ _lock, _limit, _holders = threading.Lock(), ExitStack(), 0
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
-    """The setting belongs to the whole process, so the first thread in sets it and the last out restores it."""
+    """The setting is the whole process's, so the first thread in sets it and the last out restores it."""
     global _holders
     with _lock:
         if not _holders:

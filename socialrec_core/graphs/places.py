@@ -30,7 +30,7 @@ def kilometres(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def nearest_points(coordinates: np.ndarray, k: int) -> csr_array:
-    """Row i holds the kilometres, which may be a stored zero, to its `k` nearest rows. NaN rows have none."""
+    """Row i holds the kilometres to its `k` nearest rows. NaN rows have none."""
     from scipy.spatial import KDTree
 
     shape, known = (len(coordinates),) * 2, np.flatnonzero(~np.isnan(coordinates).any(axis=1))
@@ -39,9 +39,8 @@ def nearest_points(coordinates: np.ndarray, k: int) -> csr_array:
         return csr_array(shape)
     # A tree cannot divide points that coincide, and would compare them all. A millimetre parts them.
     points = on_globe(coordinates[known]) + np.random.default_rng(0).uniform(0, 1e-6, (len(known), 3))
-    others = known[KDTree(points).query(points, range(2, k + 2))[1]]
-    distances = kilometres(coordinates[known, None], coordinates[others])
-    return from_entries(np.repeat(known, k), others.ravel(), distances.ravel(), shape)
+    chords, others = KDTree(points).query(points, range(2, k + 2))
+    return from_entries(np.repeat(known, k), known[others.ravel()], _arc(chords.ravel()), shape)
 
 
 @reused
@@ -83,7 +82,7 @@ def place_similarity(data: Dataset, k: int, scale: float, floor: float) -> csr_a
 
 @reused
 def sorgenfrei(data: Dataset, k: int) -> csr_array:
-    """users × users, symmetric: ``|Nᵢ∩Nⱼ|² / (|Nᵢ||Nⱼ|)`` between each user and the `k` for whom it is highest.
+    """users × users, symmetric: ``|Nᵢ∩Nⱼ|² / (|Nᵢ||Nⱼ|)`` between each user and their `k` most similar.
 
     That is the squared cosine of their rows of friends. All pairs would be quadratic in a hub's friends.
     """

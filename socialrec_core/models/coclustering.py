@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import eye_array
 
 from socialrec_core.compute.blas import serial_blas
 from socialrec_core.compute.reuse import reused
@@ -29,18 +29,36 @@ _USERS_AT_ONCE = 2048
 @dataclass(frozen=True)
 class CoClusterParams(NonNegativeParams):
     clusters: int = integer(
-        0, "place clusters", "How many clusters the places are shared among. At 0 there are as many as communities.",
-        0, 60, symbol="g", paper=35, main=True,
-    )  # fmt: skip
+        0,
+        "place clusters",
+        "How many clusters the places are shared among. At 0 there are as many as communities.",
+        0,
+        60,
+        symbol="g",
+        paper=35,
+        main=True,
+    )
     alpha: float = number(
-        5, "social weight", "How much the communities must fit the friend network, beside the check-ins.",
-        0, 50, symbol="α", log=True, paper=0.5, main=True, needs="links",
-    )  # fmt: skip
+        5,
+        "social weight",
+        "How much the communities must fit the friend network, beside the check-ins.",
+        0,
+        50,
+        symbol="α",
+        log=True,
+        paper=0.5,
+        main=True,
+        needs="links",
+    )
     place_ridge: float = number(
-        20, "extra regularisation of places",
+        20,
+        "extra regularisation of places",
         "λ is multiplied by this for places. More keeps the recommendations nearer to the most popular.",
-        0.1, 100, log=True, paper=1,
-    )  # fmt: skip
+        0.1,
+        100,
+        log=True,
+        paper=1,
+    )
     neighbours: int = integer(
         25,
         "neighbours",
@@ -49,14 +67,19 @@ class CoClusterParams(NonNegativeParams):
         50,
     )
     friendships: bool = switch(
-        True, "fit friendships too",
+        True,
+        "fit friendships too",
         "Add the friendships themselves to the Sorgenfrei similarity, which only counts shared friends.",
-        paper=False, needs="links",
-    )  # fmt: skip
+        paper=False,
+        needs="links",
+    )
     shared_items: bool = switch(
-        True, "friends by shared places", "Count rarely visited places in common when suggesting friends.",
-        paper=False, needs="links",
-    )  # fmt: skip
+        True,
+        "friends by shared places",
+        "Count rarely visited places in common when suggesting friends.",
+        paper=False,
+        needs="links",
+    )
 
 
 @reused
@@ -150,7 +173,7 @@ def _starting_shapes(data: Dataset, params: CoClusterParams, rng: np.random.Gene
     users = starting_shares(data, params, rng)
     communities, clusters = users.shape[1], params.clusters or users.shape[1]
     middle, items = 1 - rng.random((communities, clusters)), 1 - rng.random((len(data.items), clusters))
-    if params.community_start and data.has("links"):
+    if params.community_start:
         pairs = min(communities, clusters)
         paired = np.arange(communities)[:, None] % pairs == np.arange(clusters) % pairs
         visits = pattern(data.matrix).T @ users @ paired
@@ -183,6 +206,4 @@ def cocluster(
     shapes = _starting_shapes(data, params, rng)
     start = _start(shapes, visits, {term.blocks[0]: term.target for term in used.values()})
     iterates = minimise(params, errors, start, {"U": 1, "H": 1, "L": params.place_ridge})
-    return community_steps(
-        iterates, params.iterations, lambda point: CoClusterModel(data, params, point, nearby)
-    )
+    return community_steps(iterates, params, lambda point: CoClusterModel(data, params, point, nearby))

@@ -26,20 +26,27 @@ from socialrec_core.solvers.spectral import embed_rows, unit_rows
 @dataclass(frozen=True)
 class FcmParams(FriendsOnlyParams):
     fuzzifier: float = number(
-        1.15, "fuzzifier", "Near 1 each user has one community. Higher values spread them, and at last evenly.",
-        1.1, 3.1, symbol="m", paper=2.0, main=True,
-    )  # fmt: skip
+        1.15,
+        "fuzzifier",
+        "Near 1 each user has one community. Higher values spread them, and at last evenly.",
+        1.1,
+        3.1,
+        symbol="m",
+        paper=2.0,
+        main=True,
+    )
     embed: bool = switch(
-        True, "embed the network first",
+        True,
+        "embed the network first",
         "Cluster each user's spectral coordinates. Raw rows of friends are all about equally far apart.",
         paper=False,
-    )  # fmt: skip
+    )
 
 
 @reused
 @serial_blas()
 def _embedding(data: Dataset, size: int) -> np.ndarray:
-    """Unit rows of the leading eigenvectors of the normalised friend network, for the users who have friends."""
+    """Unit rows of the leading eigenvectors of the normalised friend network, for users with friends."""
     degrees = row_sizes(data.friends)
     friends, degrees = data.friends[degrees > 0][:, degrees > 0], degrees[degrees > 0]
     # Raised degrees keep stray pairs from taking the leading axes. The shift puts negative eigenvalues last.
@@ -58,15 +65,15 @@ def steps(data: Dataset, params: FcmParams, rng: np.random.Generator) -> Iterato
         shares[linked] = point["U"]
         return FriendsOnlyModel(data, params, shares, seed)
 
-    yield from community_steps(fuzzy_means(points, start[linked], params.fuzzifier), params.iterations, model)
+    yield from community_steps(fuzzy_means(points, start[linked], params.fuzzifier), params, model)
 
 
 METHOD = Method(
     name="fcm",
     title="Fuzzy c-means",
     task="top-n",
-    summary="Treats each user as a point placed by their friendships, and gives them a share in each community "
-    "by how near its centre is.",
+    summary="Treats each user as a point placed by their friendships, and gives them a share in each "
+    "community by how near its centre is.",
     objective=r"\min_{U,\,z}\ \sum_i\sum_{k=1}^{c}U_{ik}^{\,m}\,\|x_i-z_k\|^2,\qquad\sum_k U_{ik}=1",
     source="Bezdek, 1981",
     provenance="reconstructed",

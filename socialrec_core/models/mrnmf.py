@@ -34,23 +34,40 @@ class MrnmfParams(CoClusterParams):
     solver: str = changed(CoClusterParams, "solver", paper="gradient")
     learning_rate: float = changed(CoClusterParams, "learning_rate", main=True)
     beta: float = number(
-        0.5, "place weight",
+        0.5,
+        "place weight",
         "How much the clusters must hold places that are close and alike. It needs coordinates or tags.",
-        0, 50, symbol="β", log=True, paper=0.1, main=True,
-    )  # fmt: skip
+        0,
+        50,
+        symbol="β",
+        log=True,
+        paper=0.1,
+        main=True,
+    )
     distance_scale: float = number(
-        1, "distance scale (km)", "Two places this far apart are half as similar as two at one spot.",
-        0.01, 100, log=True, needs="places",
-    )  # fmt: skip
+        1,
+        "distance scale (km)",
+        "Two places this far apart are half as similar as two at one spot.",
+        0.01,
+        100,
+        log=True,
+        needs="places",
+    )
     tag_floor: float = number(
-        0.2, "least tag similarity", "What neighbouring places with no tag in common still count for.",
-        0, 1, paper=0.0, needs="places",
-    )  # fmt: skip
+        0.2,
+        "least tag similarity",
+        "What neighbouring places with no tag in common still count for.",
+        0,
+        1,
+        paper=0.0,
+        needs="places",
+    )
     nearby_places: bool = switch(
-        True, "places like one's own",
-        "Add to each place's score its similarity to those the user visited, which a few clusters cannot resolve.",
+        True,
+        "places like one's own",
+        "Also score each place by its similarity to the user's own, which a few clusters cannot resolve.",
         paper=False,
-    )  # fmt: skip
+    )
 
 
 @reused
@@ -78,8 +95,8 @@ METHOD = Method(
     name="mrnmf",
     title="MRNMF",
     task="top-n",
-    summary="Shares users out among communities and places among clusters at once, from check-ins, friendships "
-    "and how close and alike places are. It recommends both places and friends.",
+    summary="Shares users out among communities and places among clusters at once, from check-ins, "
+    "friendships and how close and alike places are. It recommends both places and friends.",
     objective=partial(formula, places=True),
     source="Gong, Jin, Pei and Mei",
     provenance="reconstructed",

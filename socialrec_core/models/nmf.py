@@ -32,9 +32,7 @@ def steps(data: Dataset, params: NmfParams, rng: np.random.Generator) -> Iterato
     shares, seed = starting_shares(data, params, rng), int(rng.integers(2**31))
     start = {"U": shares * np.sqrt(friends.level * shares.shape[1])}
     iterates = minimise(params, {"friends": Symmetric(friends, "U", 1)}, start, {"U": 1})
-    yield from community_steps(
-        iterates, params.iterations, lambda at: FriendsOnlyModel(data, params, at["U"], seed)
-    )
+    yield from community_steps(iterates, params, lambda at: FriendsOnlyModel(data, params, at["U"], seed))
 
 
 METHOD = Method(

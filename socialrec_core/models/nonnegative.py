@@ -13,31 +13,52 @@ from socialrec_core.solvers.objective import Blocks, Iterate
 @dataclass(frozen=True)
 class NonNegativeParams(CommunityParams):
     ridge: float = number(
-        2, "regularisation", "How strongly the factors are held back. More evens out each user's memberships.",
-        0, 100, symbol="λ", log=True, paper=0.1, main=True,
-    )  # fmt: skip
+        2,
+        "regularisation",
+        "How strongly the factors are held back. More evens out each user's memberships.",
+        0,
+        100,
+        symbol="λ",
+        log=True,
+        paper=0.1,
+        main=True,
+    )
     poisson: bool = switch(
-        True, "Poisson loss", "Treat the cells as counts of rare events, not as numbers with a squared error.",
+        True,
+        "Poisson loss",
+        "Treat the cells as counts of rare events, not as numbers with a squared error.",
         paper=False,
-    )  # fmt: skip
+    )
     gamma_prior: bool = switch(
         True, "Gamma prior", "Let λ pull each row toward equal shares, not toward zero.", paper=False
     )
     degree_correction: bool = switch(
-        True, "degree correction",
-        "Account for how active each user and how popular each item is, so that the factors are spent on groups.",
+        True,
+        "degree correction",
+        "Allow for each user's activity and each item's popularity, so that the factors are spent on groups.",
         paper=False,
-    )  # fmt: skip
+    )
     solver: str = choice(
-        "multiplicative", "solver",
+        "multiplicative",
+        "solver",
         "Multiplicative updates need no rate and never raise the loss. Projected gradient descent needs μ.",
         ("multiplicative", "gradient"),
-    )  # fmt: skip
+    )
     learning_rate: float = number(
-        0.5, "learning rate",
-        "The gradient step, as a multiple of one over the loss's estimated curvature. Too high a rate diverges.",
-        0.001, 100, symbol="μ", log=True, only_if=("solver", "gradient"),
-    )  # fmt: skip
+        1,
+        "learning rate",
+        "The gradient step, in units of one over the loss's curvature. Too high a rate diverges.",
+        0.001,
+        100,
+        symbol="μ",
+        log=True,
+        only_if=("solver", "gradient"),
+    )
+
+    @property
+    def tolerance(self) -> float:
+        """Gradient descent rests on a plateau after each factor that it finds, and must not stop there."""
+        return 1e-5 if self.solver == "gradient" else super().tolerance
 
 
 def error_formula(params: NonNegativeParams, target: str, fitted: str) -> str:
@@ -67,6 +88,6 @@ def minimise(
         yield from multiplicative_updates(objective, start, params.poisson)
     else:
         rate = params.learning_rate / sum(term.curvature() for term in objective.values())
-        # The estimate is of plain squared error. A logarithm's curvature has no bound, so its steps are checked.
+        # The estimate holds for plain squared error only, so any other loss has its steps checked.
         guarded = params.poisson or params.gamma_prior or params.degree_correction
         yield from plain_descent(objective, start, rate, guarded=guarded, floor=FLOOR)

@@ -1,5 +1,6 @@
 """What the models that share users out among communities have in common: parameters, start and scores."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, pattern, row_sizes
 from socialrec_core.graphs.communities import ISOLATED, find_communities
+from socialrec_core.graphs.networks import network
 from socialrec_core.models.friend_paths import shared_friends, three_steps
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import Params, integer, switch
@@ -22,7 +24,6 @@ from socialrec_core.solvers.products import pair_dots, top_products
 from socialrec_core.solvers.spectral import unit_rows
 
 _MOST_AUTOMATIC = 30
-_WITHOUT_LINKS = 12
 # The part of a starting row that lies outside its own community. Multiplying cannot revive a zero.
 _OPEN_SHARE = 0.3
 
@@ -30,31 +31,46 @@ _OPEN_SHARE = 0.3
 @dataclass(frozen=True)
 class CommunityParams(Params):
     communities: int = integer(
-        0, "user communities", "How many communities the users are shared among. At 0 the friend network decides.",
-        0, 60, symbol="c", paper=18, main=True,
-    )  # fmt: skip
-    community_start: bool = switch(
-        True, "start from communities",
-        "Start from the Leiden partition of the friend network, not from random numbers.",
-        paper=False, needs="links",
-    )  # fmt: skip
-    shared_friends: bool = switch(
-        True, "friends by shared friends",
-        "Suggest friends by short paths in the network as well as by community, not by likeness of memberships alone.",
-        paper=False, needs="links",
-    )  # fmt: skip
-    iterations: int = integer(
-        100, "iterations", "The most updates before training stops.", 1, 1000, paper=300
+        0,
+        "user communities",
+        "How many communities the users are shared among. At 0 the friend network decides.",
+        0,
+        60,
+        symbol="c",
+        paper=18,
+        main=True,
     )
+    community_start: bool = switch(
+        True,
+        "start from communities",
+        "Start from the Leiden partition of the user network, not from random numbers.",
+        paper=False,
+    )
+    shared_friends: bool = switch(
+        True,
+        "friends by shared friends",
+        "Suggest friends by short paths and popularity too, not by likeness of memberships alone.",
+        paper=False,
+        needs="links",
+    )
+    iterations: int = integer(
+        100, "iterations", "The most updates before training stops.", 1, 1000, paper=200
+    )
+
+    @property
+    def tolerance(self) -> float:
+        """The relative change of the loss at which training stops."""
+        return 1e-3
 
 
 @dataclass(frozen=True)
 class FriendsOnlyParams(CommunityParams):
     community_items: bool = switch(
-        True, "items by community",
-        "Recommend what a user's communities chose. Without this the model knows no items, and orders them at random.",
+        True,
+        "items by community",
+        "Recommend what a user's communities chose. Without this, items come in random order.",
         paper=False,
-    )  # fmt: skip
+    )
 
 
 def as_shares(weights: np.ndarray) -> np.ndarray:
@@ -64,13 +80,16 @@ def as_shares(weights: np.ndarray) -> np.ndarray:
 
 @reused
 def _partition(data: Dataset, count: int, seed: int) -> np.ndarray:
-    return find_communities(data.friends, count, seed)
+    """Of the friend network, or failing that of the network of similar users."""
+    if data.has("links"):
+        return find_communities(data.friends, count, seed)
+    return network(data, "users", communities=count, seed=seed).community
 
 
 def community_count(data: Dataset, params: CommunityParams) -> int:
-    """As given, or else how many of the friend network's communities hold a hundredth of it."""
-    if params.communities or not data.has("links"):
-        return params.communities or _WITHOUT_LINKS
+    """As given, or else how many of the network's communities hold a hundredth of it."""
+    if params.communities:
+        return params.communities
     labels = _partition(data, 0, 0)
     sizes = np.bincount(labels[labels != ISOLATED])
     return int(np.clip(np.count_nonzero(100 * sizes >= sizes.sum()), 2, _MOST_AUTOMATIC))
@@ -94,7 +113,7 @@ def _short_paths(data: Dataset) -> Paths:
 
 
 class CommunityModel(Model):
-    """Users as non-negative rows `U` over communities. Items score ``tastes · appeal``, a product of two matrices."""
+    """Users as non-negative rows `U` over communities. Items score ``tastes · appeal``."""
 
     reason = "chosen by the user's communities"
 
@@ -106,9 +125,9 @@ class CommunityModel(Model):
     def shares(self) -> np.ndarray:
         return self._shares
 
+    @abstractmethod
     def factors(self) -> tuple[np.ndarray, np.ndarray]:
         """users × k and items × k."""
-        raise NotImplementedError
 
     @cached_property
     def _factors(self) -> tuple[np.ndarray, np.ndarray]:
@@ -175,11 +194,12 @@ class FriendsOnlyModel(CommunityModel):
 
 def community_steps(
     iterates: Iterator[Iterate],
-    limit: int,
+    params: CommunityParams,
     model: Callable[[Blocks], CommunityModel],
-    tolerance: float = 1e-3,
 ) -> Iterator[Step]:
-    for iteration, iterate, converged in until_converged(serially(iterates), limit, tolerance):
+    for iteration, iterate, converged in until_converged(
+        serially(iterates), params.iterations, params.tolerance
+    ):
         trained = model(iterate.point)
         collapsed = iteration > 0 and trained.U.shape[1] > 1 and np.ptp(trained.shares(), axis=0).max() < 0.01
         notice = "Every user has the same memberships: the communities have collapsed." * bool(collapsed)

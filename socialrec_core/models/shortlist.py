@@ -17,10 +17,19 @@ from socialrec_core.solvers.paths import Grid, Paths
 from socialrec_core.solvers.products import pair_dots, top_products
 
 OFF_LIST = -100.0
-"""Added to the score of whatever was not nominated. The mix has only been fitted to nominees."""
+"""Added to the score of whatever was not nominated. The mix was fitted to nominees only, so the
+rest keep the usual weights."""
 
 _USERS_AT_ONCE = 1024
 _SAMPLE = 200
+# In standard deviations. It keeps every score far inside `OFF_LIST`.
+_FARTHEST = 12
+
+
+def _stored(matrix: csr_array, users: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """users × n: which candidates are cells of `matrix`."""
+    rows = pattern(gather_rows(matrix, users))
+    return Paths(eye_array(len(users), format="csr"), rows).at(np.arange(len(users)), candidates) > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,29 +128,35 @@ class Ranker:
     def features(self, values: list[np.ndarray]) -> np.ndarray:
         features = np.concatenate(values, axis=2)
         np.arcsinh(features / self.scale, out=features, where=self._each("squashed"))
-        return (features - self.mean) / self.spread
+        features -= self.mean
+        features /= self.spread
+        return np.clip(features, -_FARTHEST, _FARTHEST, out=features)
 
     @cached_property
     def context(self) -> np.ndarray:
-        """users + 1 rows, the last for `UNSEEN`. Newcomers have a mix of their own, not an extrapolated one."""
+        """users + 1 rows, the last for `UNSEEN`. Newcomers get their own mix, not an extrapolated one."""
         traits = np.vstack([self.evidence.traits, np.zeros(self.evidence.traits.shape[1])])
         known = traits[:, :1] > 0
         typical = traits[known[:, 0]] if known.any() else traits
         standard = np.clip((traits - typical.mean(axis=0)) / np.maximum(typical.std(axis=0), 0.25), -2.5, 2.5)
         return np.hstack([known, ~known, known * standard])
 
-    def _terms(self, users: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-        mixes = self.usual + np.einsum("ut,tf->uf", self.context[users], self.weights)
-        return self.features(self.evidence.values(users, candidates)) * mixes[:, None]
+    def _mixes(self, users: np.ndarray) -> np.ndarray:
+        return self.usual + np.einsum("ut,tf->uf", self.context[users], self.weights)
 
     def parts(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
         """Each users × n: the candidates' log-odds against an average nominee, by reason."""
-        terms, reasons = self._terms(users, candidates), self._each("reason")
-        parts = {str(reason): terms[..., reasons == reason].sum(axis=2) for reason in dict.fromkeys(reasons)}
         offsets = np.arange(len(users))[:, None] * (len(self.evidence.popularity) + 1)
         listed = np.isin(candidates + offsets, self.evidence.shortlist(users) + offsets)
-        own = Paths(eye_array(self.evidence.barred.shape[0], format="csr"), pattern(self.evidence.barred))
-        judged = (listed | (own.at(users, candidates) > 0)) & (candidates != NOTHING)
+        judged = (listed | _stored(self.evidence.barred, users, candidates)) & (candidates != NOTHING)
+        features = self.features(self.evidence.values(users, candidates))
+        mixes, reasons, parts = self._mixes(users), self._each("reason"), {}
+        for reason in dict.fromkeys(reasons):
+            own = reasons == reason
+            learned = np.einsum("unf,uf->un", features[..., own], mixes[:, own])
+            parts[str(reason)] = np.where(
+                judged, learned, np.einsum("unf,f->un", features[..., own], self.usual[own])
+            )
         return parts | {"not shortlisted": np.where(judged, 0, OFF_LIST)}
 
     def pairs(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
@@ -163,9 +178,9 @@ class Ranker:
         for start in range(0, len(users), _USERS_AT_ONCE):
             span = slice(start, start + _USERS_AT_ONCE)
             candidates = self.evidence.shortlist(users[span])
-            scores = np.where(
-                candidates == NOTHING, -np.inf, self._terms(users[span], candidates).sum(axis=2)
-            )
+            features = self.features(self.evidence.values(users[span], candidates))
+            scores = np.einsum("unf,uf->un", features, self._mixes(users[span]))
+            scores[candidates == NOTHING] = -np.inf
             slots, top.scores[span] = top_of_block(scores, csr_array(scores.shape), n)
             top.positions[span] = np.where(
                 slots == NOTHING, NOTHING, np.take_along_axis(candidates, slots, 1)
@@ -175,7 +190,7 @@ class Ranker:
 
 @serial_blas()
 def fit_ranker(evidence: Evidence, held: csr_array, users: np.ndarray, ridge: float) -> tuple[Ranker, float]:
-    """The mix that best predicts these users' `held` cells, and its cross-entropy per cell over all candidates."""
+    """The mix that best predicts these users' `held` cells, and its cross-entropy per cell."""
     candidates = evidence.shortlist(users)
     offered, values = candidates != NOTHING, evidence.values(users, candidates)
     signal_of = np.repeat(np.arange(len(values)), [each.shape[2] for each in values])
@@ -191,9 +206,7 @@ def fit_ranker(evidence: Evidence, held: csr_array, users: np.ndarray, ridge: fl
     sizes = row_sizes(held)[users]
     worth = 1 / np.sqrt(np.maximum(sizes, 1))
     worth *= sizes.sum() / max(sizes @ worth, 1)
-    chosen = (
-        Paths(eye_array(held.shape[0], format="csr"), pattern(held)).at(users, candidates) * worth[:, None]
-    )
+    chosen = _stored(held, users, candidates) * worth[:, None]
     hit = chosen.any(axis=1)
     choices = Choices(
         ranker.features([each[hit] for each in values]), ranker.context[users[hit]], offered[hit], chosen[hit]
@@ -204,6 +217,5 @@ def fit_ranker(evidence: Evidence, held: csr_array, users: np.ndarray, ridge: fl
     # The cells that the shortlist missed are charged as if all the other candidates were equally likely.
     total, others = max(sizes.sum(), 1), max(held.shape[1] - evidence.length, 1)
     found = min(chosen.sum() / total, 1)
-    return replace(ranker, weights=weights), entropy / total - xlogy(found, found) - xlogy(
-        1 - found, (1 - found) / others
-    )
+    missed = -xlogy(found, found) - xlogy(1 - found, (1 - found) / others)
+    return replace(ranker, weights=weights), float(entropy / total + missed)

@@ -59,7 +59,9 @@ def _power(matrix: csr_array, exponent: float) -> csr_array:
 
 @reused
 def _similar_items(data: Dataset, neighbours: int) -> csr_array:
-    return nearest_rows(transpose(pattern(data.matrix)), neighbours, shrinkage=3)
+    # An item with one user resembles just what that user chose, and a long tail is mostly such items.
+    shared = select_entries(data.matrix, column_sizes(data.matrix)[data.matrix.indices] > 1)
+    return nearest_rows(transpose(pattern(shared)), neighbours, shrinkage=3)
 
 
 @reused
@@ -198,21 +200,32 @@ def from_distance(data: Dataset) -> Signals:
 
 
 def joint_confidence(data: Dataset, friends: bool, tags: bool) -> csr_array:
-    """(users, then tags) × (items, then users): choices, friendships and tags as one implicit-feedback matrix."""
+    """(users, then tags) × (items, then users): choices, friendships and tags in one matrix."""
     tagged = transpose(unit_tags(data))
     tagged = tagged[(row_sizes(tagged) > 2) & tags]
     linked = data.friends if friends else csr_array(data.friends.shape)
-    return 16 * block_array([[strengths(data), 0.5 * linked], [1.5 * tagged, None]], format="csr")
+    return 16 * block_array([[strengths(data), 0.25 * linked], [3 * tagged, None]], format="csr")
 
 
 def from_factors(data: Dataset, rows: np.ndarray, columns: np.ndarray) -> Signals:
     """`rows` and `columns` factorise `joint_confidence`."""
     users, items, as_friends = rows[: len(data.users)], columns[: len(data.items)], columns[len(data.items) :]
-    mutual = np.hstack([users, as_friends]), np.hstack([as_friends, users])
+    directions = unit_rows(users)
+    match, fame = (
+        Signal.of_factors("taste match", users, items, 0.4, nominates=True),
+        np.log1p(column_sizes(data.matrix)),
+    )
+
+    def bent(some: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+        """A match levels off, and says more of an obscure item than of one that everybody chose."""
+        matched = match.at(some, candidates)
+        return np.stack([matched**2, matched * fame[candidates]], axis=2)
+
     return (
-        [Signal.of_factors("taste match", users, items, 0.4, nominates=True)],
+        [match, Signal("taste match", bent, squashed=False), Signal.of_candidates("popularity", fame**2)],
         [
-            Signal.of_factors("taste match", *mutual, 0.2, nominates=True),
-            Signal.of_factors("taste match", unit_rows(users), unit_rows(users), 0.1, nominates=False),
+            Signal.of_factors("taste match", users, as_friends, 0.1, nominates=True),
+            Signal.of_factors("taste match", as_friends, users, 0.1, nominates=False),
+            Signal.of_factors("taste match", directions, directions, 0.1, nominates=False),
         ],
     )

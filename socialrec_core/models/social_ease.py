@@ -23,15 +23,21 @@ from socialrec_core.solvers.confidence import improve_rows
 
 _TRAIN_SHARE = 0.85
 _VALIDATION_USERS = 4000
-_FACTOR_STEPS, _SWEEPS_A_STEP, _FACTOR_RIDGE = 3, 2, 60.0
+_FACTOR_STEPS, _SWEEPS_A_STEP, _FACTOR_RIDGE = 3, 3, 60.0
 
 
 @dataclass(frozen=True)
 class SocialEaseParams(Params):
     ridge: float = number(
-        100, "regularisation", "How strongly the item-to-item weights are held back.", 1, 10_000,
-        symbol="λ", log=True, main=True,
-    )  # fmt: skip
+        100,
+        "regularisation",
+        "How strongly the item-to-item weights are held back.",
+        1,
+        10_000,
+        symbol="λ",
+        log=True,
+        main=True,
+    )
     use_friends: bool = switch(
         True, "use friends", "Weigh what friends, and their friends, chose.", main=True, needs="links"
     )
@@ -42,9 +48,14 @@ class SocialEaseParams(Params):
         True, "use distance", "Weigh how near a place is to those the user visits.", main=True, needs="places"
     )
     factors: int = integer(
-        96, "factors", "The length of the taste vectors, which catch what neighbours miss. At 0 there are none.",
-        0, 128, symbol="k", main=True,
-    )  # fmt: skip
+        96,
+        "factors",
+        "The length of the taste vectors, which catch what neighbours miss. At 0 there are none.",
+        0,
+        128,
+        symbol="k",
+        main=True,
+    )
     neighbours: int = integer(
         100, "item neighbours", "How many similar items each item is predicted from.", 5, 300, log=True
     )
@@ -57,9 +68,13 @@ class SocialEaseParams(Params):
         log=True,
     )
     mix_ridge: float = number(
-        10, "regularisation of the mix", "More keeps the mix nearer to its usual weights, whatever validation data says.",
-        0.1, 100_000, log=True,
-    )  # fmt: skip
+        20,
+        "regularisation of the mix",
+        "More keeps the mix nearer to its usual weights, whatever validation data says.",
+        0.1,
+        100_000,
+        log=True,
+    )
 
 
 class SocialEaseModel(Model):
@@ -86,7 +101,7 @@ class SocialEaseModel(Model):
 
 
 def _sources(data: Dataset, params: SocialEaseParams) -> list[Callable[[Dataset], Signals]]:
-    used = {
+    used: dict[Callable[[Dataset], Signals], bool] = {
         signals.from_popularity: True,
         partial(signals.from_choices, neighbours=params.neighbours, ridge=params.ridge): True,
         signals.from_friends: params.use_friends and data.has("links"),
@@ -140,7 +155,7 @@ def _validation(data: Dataset, seed: int) -> Split:
 
 
 def steps(data: Dataset, params: SocialEaseParams, rng: np.random.Generator) -> Iterator[Step]:
-    """Each step fits the mix to signals that have not seen the validation part, and applies it to signals that have."""
+    """Each step fits the mix on signals blind to the validation part, and applies it to signals from all."""
     seed, order = int(rng.integers(2**31)), rng.permutation(len(data.users))
     parts, sources = _validation(data, seed), _sources(data, params)
     held = {"items": parts.held} | ({"friends": parts.held_friends} if data.has("links") else {})
@@ -163,8 +178,8 @@ METHOD = Method(
     name="social-ease",
     title="Social EASE",
     task="top-n",
-    summary="Starts from popularity, then adds one source a step: items chosen together, friends, tags, distance "
-    "and taste factors. A part of its own training data decides how much each counts.",
+    summary="Starts from popularity, then adds one source a step: items chosen together, friends, tags, "
+    "distance and taste factors. A part of its own training data decides how much each counts.",
     objective=r"\min_{B,\ B_{jj}=0}\|X-XB\|^2+\lambda\|B\|^2,\qquad"
     r"\min_w\ -\!\!\sum_{(u,i)\in\mathrm{validation}}\!\!\log\mathrm{softmax}_i\sum_s w_s(u)\,f_s(u,i)",
     source="This project, after Steck's EASE, 2019",

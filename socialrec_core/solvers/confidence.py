@@ -56,7 +56,7 @@ def _improve(start: int, stop: int, confidence: Arrays, other: np.ndarray, own: 
 def improve_rows(confidence: csr_array, own: np.ndarray, other: np.ndarray, ridge: float) -> np.ndarray:
     """Float32 rows X that lower ``Σ (1 + c)·(p − x·y)² + ridge·‖X‖²`` below what `own` gives.
 
-    The sum is over every cell: p is one and c the `confidence` where that is stored, and both are zero elsewhere.
+    The sum is over every cell: p is one and c the `confidence` where that is stored, and elsewhere zero.
     """
     # In these axes the sum over all cells is the identity, and a row costs only its stored cells.
     root = np.linalg.cholesky((other.T @ other).astype(float) + ridge * np.eye(other.shape[1]))

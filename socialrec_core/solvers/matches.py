@@ -45,10 +45,11 @@ def _tags(
 
 
 def tag_matches(owned: csr_array, tags: csr_array, candidates: np.ndarray) -> np.ndarray:
-    """users × candidates × 3, for unit rows of `tags`, with n the user's items that carry one of the candidate's tags.
+    """users × candidates × 3, for unit rows of `tags`.
 
-    The mean cosine to the user's items; ``Σ n² / df`` per item of theirs; and ``Σ (n / df)²``, which finds rare
-    tags that the user nearly has to themselves. df is five more than the number of items with that tag.
+    The mean cosine to the user's items; ``Σ n² / df`` per item of theirs; and ``Σ (n / df)²``, which finds
+    rare tags that the user nearly has to themselves. Sums are over the candidate's tags: n of the user's
+    items carry the tag, and df is five more than the number of all items that do.
     """
     out = np.zeros((*candidates.shape, 3))
     rarity = 1 / (column_sizes(tags) + 5.0)

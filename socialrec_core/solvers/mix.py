@@ -26,7 +26,7 @@ class Choices(NamedTuple):
 
 
 def fit_mix(choices: Choices, usual: np.ndarray, ridge: np.ndarray) -> tuple[np.ndarray, float]:
-    """traits × features weights that minimise the softmax cross-entropy plus ``Σ ridge·weight²/2``, and that entropy.
+    """traits × features weights that minimise cross-entropy plus ``Σ ridge·weight²/2``, and that entropy.
 
     The problem is convex, and Newton's method needs no rate. Without any choices the weights stay zero.
     """

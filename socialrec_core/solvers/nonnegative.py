@@ -63,7 +63,7 @@ class Target:
 
     @classmethod
     def of(cls, matrix: csr_array, poisson: bool, by_degree: bool) -> "Target":
-        """With `by_degree` the scales explain how busy each row and column is, and the factors only the rest."""
+        """With `by_degree` the scales explain how busy each row and column is, and the factors the rest."""
         if not by_degree:
             return cls(matrix, poisson, np.ones(matrix.shape[0]), np.ones(matrix.shape[1]))
         # The small addition leaves an empty row or column a chance.
@@ -173,7 +173,7 @@ class Ridge(SplitTerm):
 
 
 class GammaPrior(SplitTerm):
-    """``Σ (x/m − 1 − log(x/m))`` about each block's centre m: `weight` imagined counts spread over each row."""
+    """``Σ (x/m − 1 − log(x/m))`` about each block's centre m: `weight` imagined counts in each row."""
 
     def __init__(self, weights: Mapping[str, float], centres: Mapping[str, float]) -> None:
         self.weights, self.blocks, self.centres = weights, tuple(weights), centres
@@ -195,9 +195,9 @@ def multiplicative_updates(
     """Multiply each block in turn by the ratios that minimise a bound on the loss. Yields the start first.
 
     Let y be an entry's ratio, squared under squared error. Jensen's inequality, ``z ≥ 1 + log z`` and
-    ``ab ≤ (a² + b²)/2`` bound the loss by a positive multiple of ``Σ x·(steep_push·y²/2 + push·y − pull·log y)``
-    plus a constant, with equality at y = 1. That is convex in each y, so its minimum, even when cut off at
-    `FLOOR`, cannot raise the loss.
+    ``ab ≤ (a² + b²)/2`` bound the loss by a constant plus a positive multiple of
+    ``Σ x·(steep_push·y²/2 + push·y − pull·log y)``, with equality at y = 1. That is convex in each y, so its
+    minimum, even when cut off at `FLOOR`, cannot raise the loss.
     """
     point = start
     while True:

@@ -135,7 +135,7 @@ class Paths:
         return cls(hstack(firsts, format="csr"), vstack(seconds, format="csr"))
 
     def _run(self, function: Callable[..., None], rows: np.ndarray, *args: object) -> None:
-        steps = self.first.nnz / self.first.shape[0] * self.second.nnz / max(self.second.shape[0], 1)
+        steps = self.first.nnz * self.second.nnz / max(self.first.shape[0] * self.first.shape[1], 1)
         both = arrays(self.first), arrays(self.second)
         over_rows(function, len(rows), np.asarray(rows, np.int32), *both, *args, cost=100 + steps)
 

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+from socialrec_core.compute.top import NOTHING
+from socialrec_core.solvers.paths import Paths
+
+seeds = st.integers(0, 999)
+
+
+def example(seed):
+    """Paths, and their dense product with a last row and column of zeros for negative positions."""
+    rng = np.random.default_rng(seed)
+    first, second = (rng.normal(size=shape) * (rng.random(shape) < 0.3) for shape in ((6, 5), (5, 9)))
+    return rng, Paths(csr_array(first), csr_array(second)), np.pad(first @ second, (0, 1))
+
+
+@given(seeds, st.integers(0, 40))
+def test_rows_and_pairs_equal_the_dense_product(seed, count):
+    rng, paths, dense = example(seed)
+    rows, columns = rng.integers(-1, 6, count), rng.integers(-1, 9, count)
+    assert paths.rows(rows) == pytest.approx(dense[rows, :-1])
+    assert paths.pairs(rows, columns) == pytest.approx(dense[rows, columns])
+
+
+@given(seeds, st.integers(1, 9))
+def test_top_equals_sorting_the_dense_product(seed, n):
+    rng, paths, dense = example(seed)
+    barred, prior, rows = rng.random((6, 9)) < 0.3, rng.normal(size=9), np.arange(-1, 6)
+    scores = np.where(np.pad(barred, ((0, 1), (0, 0))), -np.inf, dense[:, :-1] + prior)[rows]
+    top, best = paths.top(rows, n, csr_array(barred * 1.0), prior), -np.sort(-scores)[:, :n]
+    assert top.scores == pytest.approx(best)
+    assert (top.positions == np.where(best > -np.inf, np.argsort(-scores)[:, :n], NOTHING)).all()
+
+
+@given(seeds)
+def test_totals_and_strongest_cells(seed):
+    (_, one, a), (_, other, b) = example(seed), example(seed + 1)
+    total, dense = Paths.total([(2, one), (0.5, other)]), (2 * a + b / 2)[:-1, :-1]
+    kept = (dense > 0) & (dense >= np.sort(dense)[:, [-2]])
+    assert total.strongest(2).toarray() == pytest.approx(dense * kept)
