@@ -9,6 +9,7 @@ from socialrec_core.models.method import methods
 from socialrec_core.models.params import Spec
 from socialrec_core.plots.grid import grid
 from socialrec_core.ui import controls, live, model_controls, results, state, url
+from socialrec_core.ui.live_chart import LiveChart
 from socialrec_core.ui.page import chart, start_page
 from socialrec_core.ui.player import KS
 
@@ -18,6 +19,8 @@ SLOW = Spec(
 
 data = start_page()
 settings = state.settings()
+player, live_chart = live.player_for(data), LiveChart(place_later=True)
+live.answer_slider(player, settings, live_chart)
 
 # Choose a model and set its parameters.
 toolbar = st.container(horizontal=True, vertical_alignment="bottom")
@@ -69,7 +72,6 @@ recipe = Recipe.of(
 overlaid = [
     Recipe.of(data, name, recipe.preset, {}, recipe.seed, recipe.holdout, shared[name], KS) for name in rivals
 ]
-player = live.player_for(data)
 player.load([recipe, *overlaid])
 
 # Watch it train.
@@ -79,7 +81,7 @@ st.markdown(f":material/lightbulb: {model_controls.what_to_try(settings, data)}"
 curves = st.container(gap="xsmall")
 results.formula(settings)
 with curves:
-    more_panels = live.play(player, play_button, slow)
+    more_panels = live.play(player, live_chart, play_button, slow)
 
 # Read the results.
 if more_panels:

@@ -2,11 +2,13 @@
 
 import math
 import time
+from contextlib import suppress
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.errors import SocialrecError
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.plots.grid import Panel, grid
 from socialrec_core.plots.training import training_panels
@@ -14,11 +16,13 @@ from socialrec_core.ui import history
 from socialrec_core.ui.live_chart import LiveChart
 from socialrec_core.ui.player import KS, LiveRun, Player, lines_to_beat
 from socialrec_core.ui.resumable import preparing
+from socialrec_core.ui.state import Settings
 from socialrec_core.ui.text import plain
 
 # A browser needs a good part of this to draw one frame.
 _FRAME_SECONDS, _SLOW_FRAME_SECONDS = 0.25, 0.6
 _PANELS_IN_VIEW = 6
+_QUICK_INTERACTIONS, _HEAD_START_SECONDS = 200_000, 0.04
 
 
 def player_for(data: Dataset) -> Player:
@@ -86,24 +90,37 @@ def _status(player: Player) -> str:
     return " · ".join([*parts, f":gray[{measure.protocol.title}]"])
 
 
-class _Screen:
-    def __init__(self, player: Player) -> None:
-        self.player = player
-        self.status = st.container(key="status").empty()
-        self.notices = st.container()
-        self.chart = LiveChart()
+def _draw(player: Player, chart: LiveChart) -> list[Panel]:
+    """Draw the panels that fit the window, and return the rest."""
+    leading = player.runs[0]
+    curves = [live.curve for live in player.runs if live.latest]
+    lines = lines_to_beat(player.data, leading.recipe, player.sample)
+    panels = training_panels(leading.recipe.protocols, KS, curves, player.earlier, lines)
+    sample = leading.latest and leading.latest.sample
+    note = f"Curves use a fixed sample of {sample:,} users; final figures use all." if sample else ""
+    chart.show(grid(panels[:_PANELS_IN_VIEW], note))
+    return panels[_PANELS_IN_VIEW:]
 
-    def draw(self) -> list[Panel]:
-        """Draw the panels that fit the window, and return the rest."""
-        player, recipe = self.player, self.player.runs[0].recipe
-        curves = [live.curve for live in player.runs if live.latest]
-        lines = lines_to_beat(player.data, recipe, player.sample)
-        panels = training_panels(recipe.protocols, KS, curves, player.earlier, lines)
-        sample = player.runs[0].latest and player.runs[0].latest.sample
-        note = f"Curves use a fixed sample of {sample:,} users; final figures use all." if sample else ""
-        self.chart.show(grid(panels[:_PANELS_IN_VIEW], note))
-        self.status.markdown(_status(player))
-        return panels[_PANELS_IN_VIEW:]
+
+def answer_slider(player: Player, settings: Settings, chart: LiveChart) -> None:
+    """If a parameter has just changed, draw the new run's first point ahead of the rest of the page.
+
+    On large data a first step takes long enough to need the page's spinner, so it waits its turn.
+    """
+    if not player.runs or not player.runs[0].latest or player.data.matrix.nnz > _QUICK_INTERACTIONS:
+        return
+    old, *overlaid = (live.recipe for live in player.runs)
+    shared = (settings.model, settings.preset, settings.seed, settings.train_share)
+    if (old.model, old.preset, old.seed, old.holdout.train_share) != shared:
+        return
+    if (new := old.having(vars(settings.params))) != old:
+        player.load([new, *overlaid])
+        # `play` meets the same error, once the controls that can undo it are on the page.
+        with suppress(SocialrecError):
+            player.runs[0].advance()
+            _draw(player, chart)
+            # A browser handles what arrives together as one batch, and controls are slow to redraw.
+            time.sleep(_HEAD_START_SECONDS)
 
 
 def _train_for_a_frame(player: Player, slow: bool) -> None:
@@ -119,15 +136,17 @@ def _train_for_a_frame(player: Player, slow: bool) -> None:
             time.sleep(max(0, deadline - time.monotonic()))
 
 
-def play(player: Player, button: DeltaGenerator, slow: bool) -> list[Panel]:
+def play(player: Player, chart: LiveChart, button: DeltaGenerator, slow: bool) -> list[Panel]:
     """Train and draw until every run has ended or is paused. Returns the panels that did not fit.
 
     Any click ends this script run at its next drawing, and the next one goes on from the same step.
     """
-    screen, was_playing = _Screen(player), player.playing and player.unfinished
+    was_playing = player.playing and player.unfinished
+    status, notices = st.container(key="status").empty(), st.container()
+    chart.place()
     for live in player.runs:
         if live.latest is None:
-            with screen.status, preparing(live.recipe.model):
+            with status, preparing(live.recipe.model):
                 live.advance()
                 lines_to_beat(player.data, live.recipe, player.sample)
     while player.steps_asked:
@@ -137,7 +156,8 @@ def play(player: Player, button: DeltaGenerator, slow: bool) -> list[Panel]:
     while True:
         for run in player.newly_finished():
             history.record(run)
-        rest = screen.draw()
+        rest = _draw(player, chart)
+        status.markdown(_status(player))
         if not (player.playing and player.unfinished):
             break
         _train_for_a_frame(player, slow)
@@ -147,5 +167,5 @@ def play(player: Player, button: DeltaGenerator, slow: bool) -> list[Panel]:
         assert live.latest is not None
         if notice := live.run.notice if live.run else live.latest.step.notice:
             kept = " The last finite model is shown." if live.run and live.run.ending == "diverged" else ""
-            screen.notices.warning(plain(f"{live.recipe.label}: {notice}{kept}"), icon=":material/warning:")
+            notices.warning(plain(f"{live.recipe.label}: {notice}{kept}"), icon=":material/warning:")
     return rest

@@ -18,7 +18,6 @@ _HOST = """<div class="live-chart"></div><style>
 .live-chart { height: max(470px, 100vh - 15rem); }
 .live-chart .main-svg text:not(.hoverlayer text) { fill: currentColor !important; }
 .live-chart:empty::before { content: "The curves will appear here."; opacity: 0.7; }
-div:has(> .st-key-courier) { display: none; }
 </style>"""
 
 
@@ -30,8 +29,9 @@ def _script() -> str:
 class LiveChart:
     """Keeps its last picture, from one script run to the next, until `show` gives it another. One a page."""
 
-    def __init__(self) -> None:
-        st.html(_HOST)
+    def __init__(self, place_later: bool = False) -> None:
+        if not place_later:
+            self.place()
         self._courier = st.container(key="courier").empty()
         self._frames = count()
         # Declaring a folder makes the server hand out its files: here, the plotly.js that plotly ships.
@@ -42,6 +42,10 @@ class LiveChart:
             # The browser can fetch the library while the first step is being prepared.
             self._send(None)
             st.session_state["live_chart_seen"] = True
+
+    def place(self) -> None:
+        """Put the chart here. `show` may come earlier in the script, and then draws where it last stood."""
+        st.html(_HOST)
 
     def _send(self, figure: dict[str, Any] | None) -> None:
         with self._courier:

@@ -29,6 +29,7 @@ _CSS = """<style>
 [data-testid="stCaptionContainer"] { opacity: 0.85; }
 .js-plotly-plot text { fill-opacity: 1 !important; }
 .js-plotly-plot .infolayer > [class^="g-"] text { opacity: 1 !important; }
+div:has(> .st-key-courier) { display: none; }
 .st-key-status { min-height: 1.7rem; }
 @media (min-width: 1800px) and (min-height: 900px) { html { font-size: 18px !important; } }
 /* A table's own CSV export would let a name such as =1+1 run as a formula. */
