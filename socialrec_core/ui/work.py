@@ -1,5 +1,6 @@
 """Many runs on a page: one button starts or stops them, and the page fills in as they finish."""
 
+import json
 import time
 from collections.abc import Callable, Generator, Hashable, Sequence
 from contextlib import closing
@@ -88,7 +89,8 @@ def follow(progress: Progress, bar: Any, draw: Draw, figure: Figure | None = Non
                 reported = time.monotonic()
             if amount != drawn and (started := time.monotonic()) > redraw:
                 if figure:
-                    live_chart.show(figure())
+                    # Plotly's own JSON writes a gap as null; a browser refuses NaN.
+                    live_chart.show(go.Figure(json.loads(figure().to_json()), _validate=False))
                 else:
                     with area.container():
                         draw(f"live:{amount}")
