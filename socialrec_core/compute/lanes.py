@@ -126,12 +126,14 @@ def total(typing: Any, value: Any) -> Any:
 
 
 @intrinsic
-def any_above(typing: Any, left: Any, right: Any) -> Any:
+def above(typing: Any, left: Any, right: Any) -> Any:
+    """A bit for each lane in which `left` is greater."""
+
     def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         mask = builder.bitcast(builder.fcmp_ordered(">", *args), ir.IntType(LANES))
-        return builder.icmp_unsigned("!=", mask, mask.type(0))
+        return builder.zext(mask, ir.IntType(64))
 
-    return types.boolean(_lanes, _lanes), code
+    return types.int64(_lanes, _lanes), code
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:

@@ -52,5 +52,11 @@ def normalise_rows(matrix: csr_array) -> csr_array:
     return scale_rows(matrix, 1 / np.where(sums > 0, sums, 1))
 
 
+def unit_rows(matrix: csr_array) -> csr_array:
+    """Rows scaled to length one. An empty row stays empty."""
+    lengths = np.sqrt(with_values(matrix, matrix.data**2).sum(axis=1))
+    return scale_rows(matrix, 1 / np.where(lengths > 0, lengths, 1))
+
+
 def transpose(matrix: csr_array) -> csr_array:
     return matrix.T.tocsr()

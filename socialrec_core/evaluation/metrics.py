@@ -20,13 +20,6 @@ def rating_errors(predicted: np.ndarray, actual: np.ndarray) -> dict[str, float]
     return {"rmse": mean(errors**2) ** 0.5, "mae": mean(np.abs(errors))}
 
 
-def gains(ratings: np.ndarray, scale: tuple[float, float]) -> np.ndarray:
-    """2^r − 1. Scales beyond 0 to 10 are first mapped to 1 to 5, or gains would be negative or huge."""
-    if scale[0] < 0 or scale[1] > 10:
-        ratings = np.interp(ratings, scale, (1, 5))
-    return 2.0 ** np.clip(ratings, 0, 10) - 1
-
-
 def _discounts(ranks: np.ndarray) -> np.ndarray:
     return 1 / np.log2(ranks + 2)
 

@@ -18,6 +18,7 @@ from socialrec_core.models.method import Method
 from socialrec_core.models.params import unknown
 from socialrec_core.models.scoring import Model
 from socialrec_core.models.training import fit
+from socialrec_core.solvers.losses import gains
 
 Scores = dict[str, float]
 
@@ -36,7 +37,7 @@ def _error(model: Model, parts: Split, ks: Sequence[int]) -> Scores:
 
 
 def _order_by(scores: np.ndarray, parts: Split, ks: Sequence[int]) -> Scores:
-    gain = with_values(parts.held, metrics.gains(parts.held.data, parts.train.scale))
+    gain = with_values(parts.held, gains(parts.held.data, parts.train.scale))
     return metrics.ordering_ndcg(gain, scores, ks)
 
 

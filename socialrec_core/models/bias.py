@@ -23,7 +23,7 @@ def bias_model(data: Dataset) -> FactorModel:
 
 def steps(data: Dataset, params: Params, rng: np.random.Generator) -> Iterator[Step]:
     biases, model = biases_of(data), bias_model(data)
-    error = Fit(data.grades, squared((data.grades.data - biases.mean) / biases.unit), biased=True)
+    error = Fit(data.grades, squared((data.grades.data - biases.mean) / biases.unit), True, True)
     ridge = Ridge({"users": np.array(biases.user_ridge), "items": np.array(biases.item_ridge)})
     fitted = measure({"rating error": error, "ridge": ridge}, {"users": model.users, "items": model.items})
     yield Step(0, fitted.terms, model, converged=True)

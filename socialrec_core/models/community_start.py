@@ -23,8 +23,8 @@ from socialrec_core.graphs.similarity import pair_similarity, ranks_in_rows
 from socialrec_core.models.factorisation import ridge_of
 from socialrec_core.models.params import changed, choice, integer, number, switch
 from socialrec_core.models.rating import RatingParams, ratings_of
+from socialrec_core.models.votes import residuals_of, with_turnout
 from socialrec_core.solvers.als import OTHER, Targets, als, solve_side
-from socialrec_core.solvers.biases import biases_of
 from socialrec_core.solvers.objective import Blocks
 from socialrec_core.solvers.penalties import Ridge
 
@@ -117,8 +117,7 @@ def filled_rows(ratings: csr_array, net: Network) -> csr_array:
     ranks = ranks_in_rows(edges)
     reads = np.cumsum(np.bincount(ranks, row_sizes(ratings)[edges.indices]))
     donors = select_entries(edges, ranks < np.searchsorted(reads, max(_FILL_READS, ratings.nnz), "right"))
-    # One complex product gives eq. 2's numerator and denominator on the same cells, zero ratings included.
-    both = with_values(ratings, ratings.data + 1j)
+    both = with_turnout(ratings)
     # A core's own rating outweighs all its neighbours' beyond float precision.
     sums = donors @ both + both[cores] * 2.0**80
     sums.sort_indices()
@@ -127,13 +126,7 @@ def filled_rows(ratings: csr_array, net: Network) -> csr_array:
 
 @reused
 def _filled(data: Dataset, side: Side, settings: tuple[tuple[str, Any], ...], residual: bool) -> csr_array:
-    ratings = data.grades
-    if residual:
-        biases = biases_of(data)
-        expected = biases.mean + biases.unit * (
-            biases.users[entry_rows(ratings)] + biases.items[ratings.indices]
-        )
-        ratings = with_values(ratings, ratings.data - expected)
+    ratings = residuals_of(data) if residual else data.grades
     return filled_rows(
         ratings if side == "users" else transpose(ratings), network(data, side, **dict(settings))
     )

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import column_sizes, row_sizes
 from socialrec_core.models.factors import FactorModel
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import Params, choice, integer, number, switch
 from socialrec_core.solvers.biases import biases_of
 from socialrec_core.solvers.descent import lbfgs, plain_descent
+from socialrec_core.solvers.losses import Fit
 from socialrec_core.solvers.objective import Blocks, Iterate, Objective, until_converged
 from socialrec_core.solvers.penalties import Pull, Ridge
 from socialrec_core.solvers.products import inner
@@ -87,16 +87,17 @@ def ridge_of(data: Dataset, params: FactorParams) -> Ridge:
     return ridge_for(params.ridge * users, params.ridge * items, params.factors, biases_of(data))
 
 
-def descend(data: Dataset, params: FactorParams, objective: Objective, start: Blocks) -> Iterator[Iterate]:
+def descend(params: FactorParams, objective: Objective, start: Blocks) -> Iterator[Iterate]:
     """Minimise `objective` by the gradient method that the parameters choose."""
     if params.solver == "descent":
         return plain_descent(objective, start, params.learning_rate, guarded=params.guarded)
     per_rating = np.append(np.full(params.factors, _FACTOR_CURVATURE), 1)
-    curvature = {name: np.ones(1) for name in start}
-    for side, counts in (("users", row_sizes(data.matrix)), ("items", column_sizes(data.matrix))):
-        curvature[side] = np.outer(counts + 1, per_rating)
+    curvature = dict.fromkeys(start, per_rating)
     for term in objective.values():
-        if isinstance(term, Ridge):
+        if isinstance(term, Fit):
+            for name, counts in term.counts().items():
+                curvature[name] = curvature[name] + np.outer(counts, per_rating)
+        elif isinstance(term, Ridge):
             curvature |= {name: curvature[name] + weights for name, weights in term.weights.items()}
         elif isinstance(term, Pull):
             curvature[term.block] = curvature[term.block] + term.weight * term.bound[:, None] / 2

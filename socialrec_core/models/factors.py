@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from socialrec_core.compute.top import NOTHING, Top
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.ids import UNSEEN
+from socialrec_core.data.sparse import entry_rows, with_values
 from socialrec_core.models.scoring import Model, gather, gather_rows
 from socialrec_core.solvers.losses import Logistic, design
 from socialrec_core.solvers.products import pair_dots, top_products
@@ -47,27 +48,29 @@ class FactorModel(Model):
             gather(self.users[:, -1], users).astype(float) + gather(self.items[:, -1], items)
         )
         taste = self.score(users, items) - biases
-        if not self.predicts_ratings:
-            return {"item's bias": biases, "taste match": taste}
-        return {
-            "average": average,
-            "user's bias": for_user - average,
-            "item's bias": biases - for_user,
-            "taste match": taste,
-        }
+        parts = {"average": average, "user's bias": for_user - average} if self.predicts_ratings else {}
+        parts["item's bias"] = biases - for_user
+        return parts | {"taste match": taste} if self.users.shape[1] > 1 else parts
 
     def item_rows(self, users: np.ndarray) -> np.ndarray:
         vectors = gather(self.users, users)
         return self._output(design(vectors, biased=True) @ self.items.T + vectors[:, -1:])
 
-    def top_items(self, users: np.ndarray, n: int) -> Top:
-        vectors = gather(self.users, users)
-        top = top_products(design(vectors, biased=True), self.items, gather_rows(self.data.matrix, users), n)
+    def top_items(self, users: np.ndarray, n: int, shifts: csr_array | None = None) -> Top:
+        """`shifts`, len(users) × items, is added to the scores of a model with no link."""
+        vectors, cells, given = gather(self.users, users), gather_rows(self.data.matrix, users), None
+        left = design(vectors, biased=True)
+        if shifts is not None:
+            cells = with_values(cells, np.full(cells.nnz, -np.inf)) + shifts
+            given = pair_dots(left, self.items, entry_rows(cells), cells.indices) + cells.data / self.unit
+        top = top_products(left, self.items, cells, n, given)
         scores = self._output(top.scores + vectors[:, -1:])
         return Top(top.positions, np.where(top.positions == NOTHING, -np.inf, scores))
 
     def friend_parts(self, users: np.ndarray) -> dict[str, np.ndarray]:
         tastes = self.users[:, :-1]
+        if not tastes.size:
+            return super().friend_parts(users)
         tastes = tastes / np.maximum(np.linalg.norm(tastes, axis=1, keepdims=True), 1e-12)
         return {"similar taste": gather(tastes, users) @ tastes.T}
 

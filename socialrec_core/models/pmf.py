@@ -11,7 +11,7 @@ from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import changed
 from socialrec_core.models.rating import Ratings, ratings_of, usual_start
 from socialrec_core.solvers.losses import Fit, Logistic, squared
-from socialrec_core.solvers.objective import Objective
+from socialrec_core.solvers.objective import Blocks, Objective
 from socialrec_core.solvers.shrinkage import random_start
 
 
@@ -35,17 +35,25 @@ def _link(data: Dataset, ratings: Ratings, params: PMFParams) -> Logistic:
     return Logistic(-span / 2, span, steepness=4 / span)
 
 
-def steps(data: Dataset, params: PMFParams, rng: np.random.Generator) -> Iterator[Step]:
+def logistic_steps(
+    data: Dataset, params: PMFParams, rng: np.random.Generator, more_terms: Objective, more_blocks: Blocks
+) -> Iterator[Step]:
+    """PMF, with whatever another model adds to its objective and unknowns."""
     ratings = ratings_of(data, params)
     link = _link(data, ratings, params)
-    error = Fit(ratings.cells, link.before(squared(ratings.cells.data)), params.biases)
-    objective: Objective = {"rating error": error, "ridge": ridge_of(data, params)}
+    error = Fit(ratings.cells, link.before(squared(ratings.cells.data)), params.biases, params.biases)
+    objective = {"rating error": error, "ridge": ridge_of(data, params), **more_terms}
     if params.biases:
         start = usual_start(data, params, rng)
     else:
         start = random_start(data.matrix.shape, params.factors, rng, None)
-    iterates = descend(data, params, objective, start)
+    iterates = descend(params, objective, start | more_blocks)
     return factor_steps(iterates, params, lambda point: ratings.model(data, point, link=link))
+
+
+def logistic_formula(params: PMFParams) -> str:
+    score = "b_u + b_i + " * params.biases + r"U_u\cdot V_i"
+    return rf"\tfrac12\sum_{{u,i}}\big(r_{{ui}} - g({score})\big)^2 + \tfrac\lambda2(\|U\|^2+\|V\|^2)"
 
 
 METHOD = Method(
@@ -53,12 +61,9 @@ METHOD = Method(
     title="PMF",
     task="ratings",
     summary="Matrix factorisation whose scores pass through an S-shaped curve, which damps extreme predictions.",
-    objective=lambda params: (
-        rf"\tfrac12\sum_{{u,i}}\big(r_{{ui}} - g({'b_u + b_i + ' * params.biases}U_u\cdot V_i)\big)^2"
-        r" + \tfrac\lambda2(\|U\|^2+\|V\|^2)"
-    ),
+    objective=logistic_formula,
     source="Salakhutdinov and Mnih 2007",
     provenance="reconstructed",
     params=PMFParams,
-    steps=steps,
+    steps=lambda data, params, rng: logistic_steps(data, params, rng, {}, {}),
 )

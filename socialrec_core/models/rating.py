@@ -98,12 +98,12 @@ def factorise(
 ) -> Iterator[Step]:
     """Minimise squared error + ridge + `pulls` from `start`."""
     ratings, ridge, pulls = ratings_of(data, params), ridge_of(data, params), pulls or {}
-    error = Fit(ratings.cells, squared(ratings.cells.data), params.biases)
+    error = Fit(ratings.cells, squared(ratings.cells.data), params.biases, params.biases)
     objective: Objective = {"rating error": error, "ridge": ridge, **pulls}
     if params.solver == "als":
         iterates = _measured(
             als(ratings.targets, start, ridge, list(pulls.values()), params.biases), objective
         )
     else:
-        iterates = descend(data, params, objective, start)
+        iterates = descend(params, objective, start)
     return factor_steps(iterates, params, lambda point: ratings.model(data, point, communities=communities))

@@ -32,15 +32,16 @@ def until_converged(
     """Number the iterates from 0 to at most `limit`, and say whether each is the converged one.
 
     Converged means that two steps running moved the loss by less than `tolerance` of both what is left
-    and what has been gained. The second stops a slow start from passing for an end.
+    and what has been gained since the first step, which mostly undoes the random start. The second
+    stops a slow beginning from passing for an end.
     """
     first = previous = 0.0
     quiet = 0
     for iteration, iterate in zip(range(limit + 1), iterates, strict=False):
-        if iteration == 0:
+        if iteration <= 1:
             first = iterate.loss
         else:
-            small = tolerance * min(abs(iterate.loss), first - iterate.loss)
+            small = tolerance * np.clip(first - iterate.loss, 1e-4 * abs(iterate.loss), abs(iterate.loss))
             quiet = quiet + 1 if abs(previous - iterate.loss) <= small else 0
         yield iteration, iterate, quiet >= 2
         if quiet >= 2:

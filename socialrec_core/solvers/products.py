@@ -1,9 +1,10 @@
 """Products of factor matrices, taken only where they are needed. Sums do not depend on the thread count."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.lanes import LANES, any_above, lane_zeros, larger, load, load_one, splat, store
+from socialrec_core.compute.lanes import LANES, above, lane_zeros, larger, load, load_one, splat, store
 from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.compute.top import Top, insert
 
@@ -71,6 +72,7 @@ def _top_products(
     count: int,
     indptr: np.ndarray,
     barred: np.ndarray,
+    given: np.ndarray,
     positions: np.ndarray,
     scores: np.ndarray,
 ) -> None:
@@ -83,6 +85,10 @@ def _top_products(
         for member in range(_GROUP):
             worst[member] = -np.inf if member < members else np.inf
             next_barred[member] = indptr[min(first + member, rows)]
+        for row in range(first, first + members if len(given) else first):
+            for entry in range(indptr[row], indptr[row + 1]):
+                if given[entry] > worst[row - first]:
+                    worst[row - first] = insert(positions, scores, row, barred[entry], given[entry])
         for panel in range(len(panels)):
             s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(0)
             for factor in range(size):
@@ -99,26 +105,31 @@ def _top_products(
             gap = larger(gap, larger(s2 - load_one(worst, 2), s3 - load_one(worst, 3)))
             gap = larger(gap, larger(s4 - load_one(worst, 4), s5 - load_one(worst, 5)))
             gap = larger(gap, larger(s6 - load_one(worst, 6), s7 - load_one(worst, 7)))
-            if not any_above(gap, splat(0)):
+            if not above(gap, splat(0)):
                 continue
             for member, result in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
                 store(block, member * LANES, result)
             for member in range(members):
-                if not any_above(load(block, member * LANES), load_one(worst, member)):
-                    continue
-                row, entry = first + member, next_barred[member]
-                for lane in range(min(LANES, count - panel * LANES)):
-                    if block[member, lane] > worst[member]:
-                        column = panel * LANES + lane
-                        while entry < indptr[row + 1] and barred[entry] < column:
-                            entry += 1
-                        if entry == indptr[row + 1] or barred[entry] != column:
-                            worst[member] = insert(positions, scores, row, column, block[member, lane])
-                next_barred[member] = entry
+                row, better = first + member, above(load(block, member * LANES), load_one(worst, member))
+                while better:
+                    lane = trailing_zeros(better)
+                    better &= better - 1
+                    column, entry = panel * LANES + lane, next_barred[member]
+                    while entry < indptr[row + 1] and barred[entry] < column:
+                        entry += 1
+                    next_barred[member] = entry
+                    allowed = column < count and (entry == indptr[row + 1] or barred[entry] != column)
+                    if allowed and block[member, lane] > worst[member]:
+                        worst[member] = insert(positions, scores, row, column, block[member, lane])
 
 
-def top_products(left: np.ndarray, right: np.ndarray, barred: csr_array, n: int) -> Top:
-    """The `n` highest of each row of ``left @ right.T`` outside the sorted `barred` cells, never forming it."""
+def top_products(
+    left: np.ndarray, right: np.ndarray, barred: csr_array, n: int, given: np.ndarray | None = None
+) -> Top:
+    """The `n` highest of each row of ``left @ right.T``, which is never formed.
+
+    The sorted `barred` cells are left out, or compete with the scores `given` for them.
+    """
     (count, size), groups = right.shape, -(-len(left) // _GROUP)
     rows = np.zeros((groups * _GROUP, size), np.float32)
     rows[: len(left)] = left
@@ -128,5 +139,6 @@ def top_products(left: np.ndarray, right: np.ndarray, barred: csr_array, n: int)
     panels[:] = columns.reshape(-1, LANES, size).transpose(0, 2, 1)
     top = Top.empty(len(left), n)
     cells = barred.indptr.astype(np.int32, copy=False), barred.indices.astype(np.int32, copy=False)
-    over_rows(_top_products, groups, rows, panels, count, *cells, *top, cost=count * size / 8)
+    given = np.empty(0) if given is None else given
+    over_rows(_top_products, groups, rows, panels, count, *cells, given, *top, cost=count * size / 8)
     return top

@@ -95,7 +95,7 @@ def _best_share(ratings: csr_array, biases: Biases, edge: Shrinkage, rng: np.ran
     folds = range(min(_TRIAL_FOLDS, -(-_ENOUGH_HELD * _TRIAL_FOLDS // ratings.nnz)))
     targets = [Targets.of(select_entries(ratings, fold_of != fold)) for fold in folds]
     held = [select_entries(ratings, fold_of == fold) for fold in folds]
-    errors = [Fit(cells, squared(cells.data), biased=True) for cells in held]
+    errors = [Fit(cells, squared(cells.data), True, True) for cells in held]
     points = [random_start(ratings.shape, _TRIAL_FACTORS, rng, None) for _ in folds]
     best, lowest = _SHARES[0], np.inf
     for share in _SHARES:
