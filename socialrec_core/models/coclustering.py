@@ -39,7 +39,7 @@ class CoClusterParams(NonNegativeParams):
         main=True,
     )
     alpha: float = number(
-        5,
+        10,
         "social weight",
         "How much the communities must fit the friend network, beside the check-ins.",
         0,
@@ -51,7 +51,7 @@ class CoClusterParams(NonNegativeParams):
         needs="links",
     )
     place_ridge: float = number(
-        20,
+        40,
         "extra regularisation of places",
         "λ is multiplied by this for places. More keeps the recommendations nearer to the most popular.",
         0.1,

@@ -13,7 +13,7 @@ from socialrec_core.solvers.objective import Blocks, Iterate
 @dataclass(frozen=True)
 class NonNegativeParams(CommunityParams):
     ridge: float = number(
-        2,
+        1,
         "regularisation",
         "How strongly the factors are held back. More evens out each user's memberships.",
         0,

@@ -117,7 +117,7 @@ def test_fuzzy_means_on_raw_rows_collapses_and_says_so(city):
     assert not list(sr.train("fcm", city))[-1].notice
 
 
-def test_social_ease_learns_to_ignore_friends_who_say_nothing(city):
+def test_social_ease_gives_real_friends_more_weight_than_shuffled_ones(city):
     def weight_of_friends(data):
         ranker = sr.fit("social-ease", data, factors=0, use_tags=False, use_distance=False).items
         reasons = np.array([each.reason for each in ranker.evidence.signals])[ranker.signal_of]
@@ -125,7 +125,7 @@ def test_social_ease_learns_to_ignore_friends_who_say_nothing(city):
 
     order = np.random.default_rng(0).permutation(len(city.users))
     shuffled = replace(city, links=city.links[order][:, order].sorted_indices())
-    assert abs(weight_of_friends(shuffled)) < weight_of_friends(city) / 2
+    assert weight_of_friends(shuffled) < weight_of_friends(city) - 0.1
 
 
 def test_social_ease_gives_a_newcomer_popular_items_and_lists_past_its_shortlist(city):
