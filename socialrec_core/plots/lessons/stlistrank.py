@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import plotly.graph_objects as go
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import column_sizes, normalise_rows, row_sizes
+from socialrec_core.data.sparse import column_sizes, entry_rows, normalise_rows, row_sizes, with_values
 from socialrec_core.graphs.similarity import tag_neighbours, tag_weights
 from socialrec_core.graphs.social import trust_weights
 from socialrec_core.models.factors import FactorModel
@@ -28,11 +28,15 @@ from socialrec_core.plots.lessons.slide import (
     with_gaps,
 )
 from socialrec_core.plots.style import colour, figure
+from socialrec_core.solvers.losses import top_one
 
 
-def _top_one(values: np.ndarray) -> np.ndarray:
-    """Each row's softmax over its known cells."""
-    return np.where(np.isnan(values), np.nan, softmax(np.nan_to_num(values, nan=-np.inf), axis=1))
+def _top_one(data: Dataset, values: np.ndarray) -> np.ndarray:
+    """Each row's softmax over the places that the user rated."""
+    cells = data.matrix
+    return with_gaps(
+        with_values(cells, top_one(cells, values[entry_rows(cells), cells.indices].astype(float))[0])
+    )
 
 
 def _first_users_chances(data: Dataset, series: dict[str, np.ndarray]) -> go.Figure:
@@ -114,7 +118,7 @@ def _inputs(data: Dataset, params: STListParams, wanted: np.ndarray) -> Iterator
 def slides(data: Dataset, params: STListParams) -> Iterator[Slide]:
     ratings = with_gaps(data.matrix)
     targets, unit = list_targets(data, params)
-    wanted = _top_one(params.sharpness * with_gaps(targets.grades) / unit)
+    wanted = _top_one(data, params.sharpness * with_gaps(targets.grades) / unit)
     yield from _inputs(data, params, wanted)
     steps = list(train("stlistrank-mf", data, **vars(params)))
     last = steps[-1]
@@ -128,7 +132,7 @@ def slides(data: Dataset, params: STListParams) -> Iterator[Slide]:
     )
     scores, unrated = all_scores(last), np.isnan(ratings)
     squashed = scores if params.unsquashed else expit(scores)
-    learned = _top_one(np.where(unrated, np.nan, params.sharpness * squashed))
+    learned = _top_one(data, params.sharpness * squashed)
     flat = (
         ""
         if params.unsquashed
