@@ -181,7 +181,7 @@ def checked_protocols(method: Method, data: Dataset, names: Iterable[str] | None
     for name in names:
         if name not in possible:
             raise ParameterError(
-                f"{method.title} cannot be scored by {name!r} on this data. Choose from: {', '.join(possible)}."
+                f"{method.title} cannot be scored by {name!r} here. Choose from: {', '.join(possible)}."
             )
     return names
 

@@ -53,7 +53,7 @@ class FactorParams(Params):
     solver: str = choice(
         "lbfgs",
         "solver",
-        "als solves for each row exactly, lbfgs finds its own step length, descent follows the learning rate.",
+        "als solves each row exactly, lbfgs finds its own step length, descent follows the learning rate.",
         ("lbfgs", "descent"),
         paper="descent",
     )

@@ -36,7 +36,7 @@ class PairParams(RankingParams):
 
 
 def sample_pairs(cells: csr_array, partners: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Distinct pairs of entries in the same row: all of a short row's, and `partners` an entry of a long one's.
+    """Distinct pairs of entries in one row: all of a short row's, `partners` an entry of a long one's.
 
     Each row is shuffled into a ring, and an entry meets those that follow it.
     """

@@ -54,7 +54,7 @@ class ListParams(RankingParams):
     learn_gains: bool = switch(
         True,
         "learn gains",
-        "Aim at 2^rating − 1, the gain that NDCG rewards, so that the gap between the best ratings counts most.",
+        "Aim at 2^rating − 1, the gain that NDCG rewards, so that gaps at the top count most.",
         paper=False,
         needs="ratings",
     )
@@ -67,7 +67,7 @@ class ListParams(RankingParams):
     unsquashed: bool = switch(
         True,
         "no logistic squashing",
-        "Leave scores as they are. Squashed into 0 to 1, no item can be more than e times as likely as another.",
+        "Leave scores as they are. Squashed into 0 to 1, no item can be over e times as likely as another.",
         paper=False,
     )
 

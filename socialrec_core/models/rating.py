@@ -68,7 +68,7 @@ def ratings_of(data: Dataset, params: FactorParams) -> Ratings:
 
 
 def usual_start(data: Dataset, params: FactorParams, rng: np.random.Generator) -> Blocks:
-    """Small factors beside the fitted biases or, with no biases to carry the mean, factors uniform on [0, 1]."""
+    """Small factors beside the fitted biases or, with none to carry the mean, uniform ones on [0, 1]."""
     if params.biases:
         biases = biases_of(data)
         ratio = biases.unit / ratings_of(data, params).unit

@@ -60,7 +60,7 @@ METHOD = Method(
     name="sodimrec",
     title="SoDimRec",
     task="ratings",
-    summary="Matrix factorisation in which you resemble your circles of friends, and a little the circles next to them.",
+    summary="Matrix factorisation in which you resemble your circles of friends, and a little those nearby.",
     objective=lambda params: rating_formula(
         params, r" + \tfrac{\lambda_1}2\|U - P\bar U\|^2 + \tfrac{\lambda_2}2\|U - PW\bar U\|^2"
     ),

@@ -1,4 +1,4 @@
-"""STListRank-MF: ListRank-MF with users pulled toward those they trust, and items toward those tagged alike."""
+"""STListRank-MF: ListRank-MF with users pulled toward those they trust, items toward like tags."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -67,7 +67,7 @@ METHOD = Method(
     name="stlistrank-mf",
     title="STListRank-MF",
     task="ranking",
-    summary="Learns each user's order of preference, leaning on the people they trust and on the items' tags.",
+    summary="Learns each user's order of preference, leaning on those they trust and on the items' tags.",
     objective=lambda params: list_formula(
         params, r" + \tfrac{\lambda_u}2\|U-TU\|^2 + \tfrac{\lambda_v}2\|V-SV\|^2"
     ),

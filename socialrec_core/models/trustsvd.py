@@ -17,13 +17,13 @@ from socialrec_core.solvers.objective import Objective
 from socialrec_core.solvers.penalties import Ridge
 
 # With the scaled ridge: how much harder than a user's own factors the borrowed ones are shrunk.
-_BORROWED_RIDGE = 30
+_BORROWED_RIDGE = 80
 
 
 @dataclass(frozen=True)
 class TrustSVDParams(FactorParams):
     factors: int = changed(FactorParams, "factors", default=10)
-    ridge: float = changed(FactorParams, "ridge", default=1.15, paper=1.2, symbol="λ")
+    ridge: float = changed(FactorParams, "ridge", default=1.1, paper=1.2, symbol="λ")
     biases: bool = changed(FactorParams, "biases", paper=True)
     solver: str = changed(FactorParams, "solver", paper="lbfgs")
     social: float = social_weight(
@@ -36,7 +36,7 @@ def _ridge(data: Dataset, params: TrustSVDParams) -> Ridge:
         own = ridge_of(data, params).weights
         borrowed = np.array(_BORROWED_RIDGE * own["users"][:, 0].mean())
         return Ridge(own | {"rated": borrowed, "trusted": borrowed})
-    # The published n^-½ weights, counted once for each rating that a vector enters, as its stochastic descent does.
+    # The published n^-½ weights, counted once for each rating that a vector enters, as in its SGD.
     ratings = row_sizes(data.matrix)
 
     def borrowed_through(cells: csr_array) -> np.ndarray:
@@ -72,11 +72,12 @@ METHOD = Method(
     name="trustsvd",
     title="TrustSVD",
     task="ratings",
-    summary="Matrix factorisation that also learns from which items you chose to rate and whom you chose to trust.",
+    summary="Matrix factorisation that also learns from what you chose to rate and whom you trust.",
     objective=lambda params: rating_formula(
         params,
         r" + \tfrac{\lambda_t}2\sum_{u\to v}(t_{uv} - U_u\cdot W_v)^2",
-        r"\big(U_u + \tfrac{\sum_{j\in I_u} Y_j}{\sqrt{|I_u|}} + \tfrac{\sum_{v\in T_u} W_v}{\sqrt{|T_u|}}\big)\cdot V_i",
+        r"\big(U_u + \tfrac{\sum_{j\in I_u} Y_j}{\sqrt{|I_u|}}"
+        r" + \tfrac{\sum_{v\in T_u} W_v}{\sqrt{|T_u|}}\big)\cdot V_i",
     ).replace(r"\beta", r"\lambda"),
     source="Guo, Zhang and Yorke-Smith 2015",
     provenance="reconstructed",

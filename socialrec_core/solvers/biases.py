@@ -28,7 +28,7 @@ class Biases:
 
 
 def estimate_biases(ratings: csr_array) -> Biases:
-    """Alternate exact bias updates with MacKay's evidence update: a ridge is noise over the biases' variance."""
+    """Alternate exact bias updates with MacKay's evidence rule: ridge = noise / variance of the biases."""
     mean, spread = float(ratings.data.mean()), float(ratings.data.std())
     spread = spread if spread > 1e-12 * abs(mean) else 1.0
     cells, by_user, by_item = pattern(ratings), row_sizes(ratings), column_sizes(ratings)

@@ -80,7 +80,7 @@ class _Group:
 
 
 class FeaturePrior:
-    """``row ~ N(centre + Σ_groups features · weights, diag(1 / precision))``; weights and precisions are sampled.
+    """``row ~ N(centre + Σ_groups features · weights, diag(1 / precision))``, all of it sampled.
 
     Only `observed` rows, which have ratings, teach it. The others are predicted by their mean.
     """

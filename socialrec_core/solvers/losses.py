@@ -170,7 +170,7 @@ def listwise(targets: csr_array, by_length: bool, anchor: float = 0) -> Loss:
 
 
 def pairwise(first: np.ndarray, second: np.ndarray, wins: np.ndarray, weights: np.ndarray) -> Loss:
-    """Weighted cross-entropy between `wins`, the chance that cell `first` beats `second`, and g(score gap)."""
+    """Weighted cross-entropy between `wins`, the chance that `first` beats `second`, and g(score gap)."""
 
     def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
         gaps = scores[first] - scores[second]

@@ -1,4 +1,4 @@
-"""Penalties ``weight/2 · ‖D X‖²`` on a factor matrix X, each written once for ALS and for gradient methods."""
+"""Penalties ``weight/2 · ‖D X‖²`` on a factor matrix X, written once for ALS and for gradient methods."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Pull:
     gram: Callable[[np.ndarray], np.ndarray]
     """X ↦ DᵀD X."""
     bound: np.ndarray
-    """At least each absolute row sum of DᵀD. Put in its place, it frees the rows and overstates the penalty."""
+    """At least each absolute row sum of DᵀD. In its place, it frees the rows and overstates the penalty."""
 
     def slope(self, rows: np.ndarray) -> np.ndarray:
         return self.weight * self.gram(rows)

@@ -41,7 +41,7 @@ def _deal(
     dealt: np.ndarray,
     ends: np.ndarray,
 ) -> None:
-    """Sort each user group's cells by item group. ``ends[u, g]`` to ``ends[u, g + 1]`` then holds one pair's."""
+    """Sort each user group's cells by item group: a pair's lie from ``ends[u, g]`` to ``ends[u, g + 1]``."""
     for group in range(start, stop):
         cursor = np.zeros(ends.shape[1], np.int64)
         cursor[0] = bounds[group]
