@@ -45,7 +45,7 @@ class NonNegativeParams(CommunityParams):
         ("multiplicative", "gradient"),
     )
     learning_rate: float = number(
-        1,
+        0.7,
         "learning rate",
         "The gradient step, in units of one over the loss's curvature. Too high a rate diverges.",
         0.001,
@@ -87,7 +87,7 @@ def minimise(
     if params.solver == "multiplicative":
         yield from multiplicative_updates(objective, start, params.poisson)
     else:
-        rate = params.learning_rate / sum(term.curvature() for term in objective.values())
+        rate = params.learning_rate / sum(term.curvature(start) for term in objective.values())
         # The estimate holds for plain squared error only, so any other loss has its steps checked.
         guarded = params.poisson or params.gamma_prior or params.degree_correction
         yield from plain_descent(objective, start, rate, guarded=guarded, floor=FLOOR)

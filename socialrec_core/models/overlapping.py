@@ -54,7 +54,7 @@ class CommunityParams(Params):
         needs="links",
     )
     iterations: int = integer(
-        100, "iterations", "The most updates before training stops.", 1, 1000, paper=200
+        150, "iterations", "The most updates before training stops.", 1, 1000, paper=200
     )
 
     @property

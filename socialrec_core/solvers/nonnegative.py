@@ -40,7 +40,7 @@ class SplitTerm(ABC):
     @abstractmethod
     def slope(self, point: Blocks, name: str) -> Slope: ...
 
-    def curvature(self) -> float:
+    def curvature(self, start: Blocks) -> float:
         """Roughly the largest second derivative near a fit under squared error: the scale of a safe step."""
         return 0.0
 
@@ -134,8 +134,10 @@ class ThreeFactors(SplitTerm):
         parts = self.target.pull_and_push(users @ middle, items)
         return Slope(*(part @ middle.T if name == "U" else users.T @ part for part in parts))
 
-    def curvature(self) -> float:
-        return 6 * self.target.norm ** (4 / 3)
+    def curvature(self, start: Blocks) -> float:
+        # Three balanced factors, and H between a U and an L whose size other terms have set.
+        users, items = (np.linalg.norm(start[name].T @ start[name], 2) for name in "UL")
+        return float(6 * self.target.norm ** (4 / 3) + 2 * users * items)
 
 
 class Symmetric(SplitTerm):
@@ -151,7 +153,7 @@ class Symmetric(SplitTerm):
         pull, push = self.target.pull_and_push(point[name], point[name])
         return Slope(2 * self.weight * pull, steep_push=2 * self.weight * push)
 
-    def curvature(self) -> float:
+    def curvature(self, start: Blocks) -> float:
         return 8 * self.weight * self.target.norm
 
 
@@ -168,7 +170,7 @@ class Ridge(SplitTerm):
         push = 2 * self.weights[name] * point[name]
         return Slope(steep_push=push) if self.steep else Slope(push=push)
 
-    def curvature(self) -> float:
+    def curvature(self, start: Blocks) -> float:
         return 2 * max(self.weights.values())
 
 

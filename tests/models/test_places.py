@@ -107,6 +107,11 @@ def test_each_repair_alone_keeps_the_loss_falling_and_the_factors_positive(prese
         assert min(getattr(steps[-1].model, name).min() for name in "UHL") > 0
 
 
+@pytest.mark.parametrize("sample", ["classroom", "films", "city"])
+def test_the_default_rate_descends_on_the_samples(sample):
+    assert (np.diff([step.loss for step in sr.train("mrnmf", sr.load(sample), "paper")]) < 0).all()
+
+
 def test_too_high_a_rate_names_the_slider(city):
     with pytest.raises(sr.DivergenceError, match="learning rate"):
         sr.fit("mrnmf", city, "paper", learning_rate=100)
