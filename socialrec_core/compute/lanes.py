@@ -13,9 +13,12 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic as _intrinsic
+from numba.extending import models, overload, register_model
 
 LANES = 16
+# numba's own annotations keep the typing context in the signature, which callers do not pass.
+intrinsic: Callable[..., Callable[..., Any]] = _intrinsic
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 

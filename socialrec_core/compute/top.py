@@ -54,7 +54,7 @@ def _select(
 def top_of_block(block: np.ndarray, barred: csr_array, n: int) -> Top:
     """The `n` highest of each row of `block`, which is overwritten, leaving out the `barred` cells."""
     top = Top.empty(len(block), n)
-    block = np.require(block, requirements="CW")
+    block = np.require(block, requirements=("C", "W"))
     cells = barred.indptr.astype(np.int32, copy=False), barred.indices.astype(np.int32, copy=False)
     over_rows(_select, len(block), block, *cells, *top, cost=block.shape[1] / 4)
     return top

@@ -63,7 +63,7 @@ class Spec:
     @property
     def smallest(self) -> float:
         """Where a log scale starts."""
-        return self.low or min(value for value in (self.high / 1e4, self.default, self.paper) if value)  # type: ignore[type-var, return-value]
+        return self.low or min(value for value in (self.high / 1e4, self.default, self.paper) if value)  # type: ignore[return-value]
 
     def preset(self, preset: str) -> Value:
         return self.paper if preset == "paper" and self.paper is not None else self.default

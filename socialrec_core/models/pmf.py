@@ -25,13 +25,13 @@ class PMFParams(FactorParams):
 def _link(data: Dataset, ratings: Ratings, params: PMFParams) -> Logistic:
     """g stretched over the rating scale.
 
-    With biases it is centred on the mean, with a slope of one there and twice the span. Held to the
+    With biases it is centred on the mean, with a slope of one there and four times the span. Held to the
     scale itself, it flattens on the side where most ratings lie and loses to the biases alone.
     """
     low, high = ((end - ratings.mean) / ratings.unit for end in data.scale)
     if not params.biases:
         return Logistic(low, high - low)
-    span = 2 * max(high - low, 1)
+    span = 4 * max(high - low, 1)
     return Logistic(-span / 2, span, steepness=4 / span)
 
 
@@ -42,7 +42,7 @@ def logistic_steps(
     ratings = ratings_of(data, params)
     link = _link(data, ratings, params)
     error = Fit(ratings.cells, link.before(squared(ratings.cells.data)), params.biases, params.biases)
-    objective = {"rating error": error, "ridge": ridge_of(data, params), **more_terms}
+    objective: Objective = {"rating error": error, "ridge": ridge_of(data, params), **more_terms}
     if params.biases:
         start = usual_start(data, params, rng)
     else:

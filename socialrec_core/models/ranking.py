@@ -36,6 +36,7 @@ class RankingParams(FactorParams):
 
 @dataclass(frozen=True)
 class ListParams(RankingParams):
+    learning_rate: float = changed(RankingParams, "learning_rate", paper=1)
     sharpness: float = number(
         0.1,
         "sharpness",

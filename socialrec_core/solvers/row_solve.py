@@ -64,7 +64,7 @@ def _solve_rows(
         members = min(LANES, stop - first)
         for lane in range(members):
             row = np.uint32(first + lane)
-            begin, end = np.int64(indptr[row]), np.int64(indptr[row + 1])
+            begin, end = int(indptr[row]), int(indptr[row + 1])
             for low in range(begin, max(end, begin + 1), _CHUNK):
                 entries = range(np.uint64(low), np.uint64(min(low + _CHUNK, end)))
                 for left in range(0, size, LANES):

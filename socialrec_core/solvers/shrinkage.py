@@ -20,7 +20,7 @@ from socialrec_core.solvers.objective import Blocks
 from socialrec_core.solvers.penalties import Ridge
 from socialrec_core.solvers.products import inner
 
-_SHARES = (0.82, 0.72, 0.62, 0.53, 0.45, 0.37, 0.3, 0.23)
+_SHARES = (0.85, 0.73, 0.62, 0.53, 0.45, 0.37, 0.3, 0.23)
 _TRIAL_FACTORS = 7
 _TRIAL_SWEEPS = 3
 _TRIAL_FOLDS = 8

@@ -1,7 +1,6 @@
 // Each frame arrives in a short-lived component of its own, and is drawn into the one lasting element.
 
 const CONFIG = { displaylogo: false, showSendToCloud: false, modeBarButtonsToRemove: ["select2d", "lasso2d"] };
-const LINES = { gridcolor: "rgba(133,142,153,0.25)" };
 const CLEAR = "rgba(0,0,0,0)";
 
 const shared = (window.liveChart ??= {});
@@ -31,12 +30,19 @@ function followSize(Plotly, host) {
   observer.observe(host);
 }
 
+function enlarged(layout, host) {
+  // On a projector, text and the margins that hold it grow with the chart.
+  const scale = Math.max(1, Math.min(host.offsetWidth / 1100, host.offsetHeight / 560, 1.4));
+  const lengths = ["size", "l", "t", "b", "yshift"];
+  return JSON.parse(JSON.stringify(layout), (key, value) => (lengths.includes(key) ? value * scale : value));
+}
+
 export default async function ({ data }) {
   shared.newest = data.figure;
   const Plotly = await (shared.library ??= load(data.library));
   const host = await findHost();
   // A slow browser skips to the newest frame.
-  if (!host || shared.newest !== data.figure) return;
+  if (!host || !data.figure || shared.newest !== data.figure) return;
   if (!host.data) followSize(Plotly, host);
   const theme = {
     font: { family: getComputedStyle(host).fontFamily },
@@ -44,8 +50,8 @@ export default async function ({ data }) {
     plot_bgcolor: CLEAR,
     modebar: { bgcolor: CLEAR, color: "#858E99", activecolor: "#2B83C6" },
     xaxis: { showgrid: false },
-    yaxis: LINES,
+    yaxis: { gridcolor: "rgba(133,142,153,0.25)" },
   };
-  const { height, ...layout } = structuredClone(data.figure.layout);
+  const { height, ...layout } = enlarged(data.figure.layout, host);
   Plotly.react(host, data.figure.data, { ...layout, autosize: true, template: { layout: theme } }, CONFIG);
 }
