@@ -1,7 +1,7 @@
 """Score a model over a grid of one or two parameters, on validation data.
 
   socialrec sweep films --model imf --vary omega
-  socialrec sweep films --model mf --vary ridge=5,10,20 --vary factors=2:20:4 --csv grid.csv
+  socialrec sweep films --model mf --vary ridge=0.5,1,2 --vary factors=2:20:4 --csv grid.csv
 
 Ctrl-C prints the points that are finished.
 """

@@ -139,6 +139,14 @@ def above(typing: Any, left: Any, right: Any) -> Any:
     return types.int64(_lanes, _lanes), code
 
 
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    """The first lane in a mask from `above`."""
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.cttz(
+        args[0], cgutils.true_bit
+    )
+
+
 def _define(operation: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:

@@ -4,6 +4,7 @@ numba's own ``parallel=True`` aborts the process when two browser tabs call it a
 """
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ import numpy as np
 
 # Below about this many inner-loop steps, waking a thread costs more than it saves.
 _WORK_PER_THREAD = 150_000
+# Work is only estimated, so it is cut finer than the threads, and whichever is free takes the next part.
+_PARTS_PER_THREAD = 4
 
 _CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 _threads: ContextVar[int] = ContextVar("threads", default=_CORES)
@@ -58,13 +61,27 @@ def over_rows(
     """
     count, units = (len(rows) - 1, int(rows[-1])) if isinstance(rows, np.ndarray) else (rows, rows)
     work = units * cost + count * row_cost
-    parts = max(1, min(_threads.get(), count, int(work / _WORK_PER_THREAD)))
-    if parts == 1:
+    parts = max(1, min(_PARTS_PER_THREAD * _threads.get(), count, int(work / _WORK_PER_THREAD)))
+    if parts == 1 or _threads.get() == 1:
         return [function(0, count, *args)]
     bounds: Sequence[int] = [count * part // parts for part in range(parts + 1)]
     if isinstance(rows, np.ndarray):
         cumulative = rows * float(cost) + np.arange(count + 1) * row_cost
         bounds = [0, *np.searchsorted(cumulative, work * np.arange(1, parts) / parts).tolist(), count]
-    first, *rest = pairwise(bounds)
-    pending = [_pool(os.getpid()).submit(function, *span, *args) for span in rest]
-    return [function(*first, *args), *(future.result() for future in pending)]
+    waiting, results = deque(enumerate(pairwise(bounds))), [None] * parts
+
+    def take_parts() -> None:
+        while waiting:
+            try:
+                part, span = waiting.popleft()
+            except IndexError:
+                return
+            results[part] = function(*span, *args)
+
+    helpers = [_pool(os.getpid()).submit(take_parts) for _ in range(min(parts, _threads.get()) - 1)]
+    take_parts()
+    for helper in helpers:
+        # On a busy server a helper may still be queued, with nothing left to do.
+        if not helper.cancel():
+            helper.result()
+    return results

@@ -16,7 +16,7 @@ from socialrec_core.solvers.sampled_pairs import PairAscent
 
 PASSES_PER_ITERATION = 4
 # The loss is reported on this many fixed triples.
-_WATCHED = 2000
+_WATCHED = 1000
 
 
 @dataclass(frozen=True)

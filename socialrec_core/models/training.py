@@ -9,7 +9,7 @@ import numpy as np
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.errors import DataError, DivergenceError, ParameterError
-from socialrec_core.models.method import Step, method
+from socialrec_core.models.method import Method, Step, method
 from socialrec_core.models.params import Params
 from socialrec_core.models.scoring import Model
 
@@ -30,7 +30,7 @@ def train(
         raise ParameterError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
     if reason := chosen.lacks(data):
         raise DataError(reason)
-    return _until_divergence(chosen.steps(data, params, np.random.default_rng(seed)), params)
+    return _until_divergence(chosen, data, params, seed)
 
 
 def fit(name: str, data: Dataset, preset: str = "recommended", seed: int = 0, **values: Any) -> Model:
@@ -38,8 +38,9 @@ def fit(name: str, data: Dataset, preset: str = "recommended", seed: int = 0, **
     return deque(train(name, data, preset, seed, **values), maxlen=1)[0].model
 
 
-def _until_divergence(steps: Iterator[Step], params: Params) -> Iterator[Step]:
-    limit = math.inf
+def _until_divergence(chosen: Method, data: Dataset, params: Params, seed: int) -> Iterator[Step]:
+    """All the work, a model's preparation included, happens when a step is asked for."""
+    steps, limit = chosen.steps(data, params, np.random.default_rng(seed)), math.inf
     while True:
         with np.errstate(over="ignore", invalid="ignore"):
             step = next(steps, None)

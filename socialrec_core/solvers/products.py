@@ -1,10 +1,19 @@
 """Products of factor matrices, taken only where they are needed. Sums do not depend on the thread count."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.lanes import LANES, above, lane_zeros, larger, load, load_one, splat, store
+from socialrec_core.compute.lanes import (
+    LANES,
+    above,
+    lane_zeros,
+    larger,
+    load,
+    load_one,
+    lowest_bit,
+    splat,
+    store,
+)
 from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.compute.top import Top, insert
 
@@ -112,7 +121,7 @@ def _top_products(
             for member in range(members):
                 row, better = first + member, above(load(block, member * LANES), load_one(worst, member))
                 while better:
-                    lane = trailing_zeros(better)
+                    lane = lowest_bit(better)
                     better &= better - 1
                     column, entry = panel * LANES + lane, next_barred[member]
                     while entry < indptr[row + 1] and barred[entry] < column:

@@ -15,7 +15,8 @@ from socialrec_core.data.sparse import entry_rows
 
 _CELLS_PER_GROUP = 30_000
 _MOST_GROUPS = 8
-_FILTER_BITS_PER_CELL = 16
+_BATCH = 64
+_FILTER_BITS_PER_CELL = 32
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -78,12 +79,12 @@ def _ascend(
     decay: np.float32,
 ) -> None:
     width, keep, one = users.shape[1], splat(decay), np.float32(1)
-    rivals = np.empty(256, np.int32)
+    rivals, doubts = np.empty(_BATCH, np.int32), np.empty(_BATCH, np.float32)
     for group in range(start, stop):
         other = (group + turn) % len(ends)
         state, choices = seeds[group, turn], np.uint64(arcs[other + 1] - arcs[other])
-        for first in range(ends[group, other], ends[group, other + 1], len(rivals)):
-            count = min(len(rivals), ends[group, other + 1] - first)
+        for first in range(ends[group, other], ends[group, other + 1], _BATCH):
+            count = min(_BATCH, ends[group, other + 1] - first)
             # Drawn in a loop of their own, the rivals' cache misses overlap.
             for at in range(count):
                 state = state * np.uint64(6364136223846793005) + _GOLDEN
@@ -97,15 +98,25 @@ def _ascend(
                         size -= size // 2
                     rival = -1 if indices[low] == rival else rival
                 rivals[at] = rival
+            # A batch is judged before any of it is applied, so one sample need not wait for the last.
             for at in range(count):
-                if rivals[at] < 0:
-                    continue
-                liked, unseen = np.uint32(cells[first + at, 1]), np.uint32(rivals[at])
+                liked, unseen = np.uint32(cells[first + at, 1]), np.uint32(max(rivals[at], 0))
                 u, i, j = cells[first + at, 0] * width, liked * width, unseen * width
                 gap = splat(0)
                 for k in range(0, width, LANES):
                     gap = gap + load(users, u + k) * (load(items, i + k) - load(items, j + k))
-                doubt = one / (one + np.exp(total(gap) + bias[liked] - bias[unseen]))
+                doubts[at] = total(gap) + bias[liked] - bias[unseen]
+            for at in range(count):
+                # exp(x) as (1 + x / 1024)^1024, which the compiler can do sixteen at a time.
+                odds = max(one + doubts[at] * np.float32(1 / 1024), np.float32(0.97))
+                for _ in range(10):
+                    odds *= odds
+                doubts[at] = one / (one + odds)
+            for at in range(count):
+                if rivals[at] < 0:
+                    continue
+                liked, unseen, doubt = np.uint32(cells[first + at, 1]), np.uint32(rivals[at]), doubts[at]
+                u, i, j = cells[first + at, 0] * width, liked * width, unseen * width
                 push = splat(rate * doubt)
                 for k in range(0, width, LANES):
                     taste, good, bad = load(users, u + k), load(items, i + k), load(items, j + k)
@@ -129,7 +140,7 @@ class PairAscent:
         self.bounds = seen.indptr[np.searchsorted(seen.indptr, np.linspace(0, seen.nnz, groups + 1))]
         order = np.concatenate([low + rng.permutation(high - low) for low, high in pairwise(self.bounds)])
         self.cells = np.column_stack([entry_rows(seen)[order], seen.indices[order]])
-        self.dealt, self.ends = np.empty_like(self.cells), np.empty((groups, groups + 1), np.int64)
+        self.dealt, self.ends = self.cells.copy(), np.tile(self.bounds.astype(np.int64), (groups, 1))
         self.ring = rng.permutation(len(items)).astype(np.int32)
         self.arcs = np.arange(groups + 1) * len(items) // groups
         self.group_at = np.repeat(np.arange(groups, dtype=np.uint8), np.diff(self.arcs))
@@ -140,10 +151,12 @@ class PairAscent:
     def run_pass(self, rate: float, ridge: float, biased: bool) -> None:
         """One step for each seen cell, against a random unseen item of the same group."""
         groups, share = len(self.ends), self.seen.nnz / len(self.ends)
-        # Item groups are arcs of a ring that turns between passes, so no two items are kept apart for good.
-        ring, group_of = np.roll(self.ring, self.rng.integers(len(self.ring))), np.empty_like(self.group_at)
-        group_of[ring] = self.group_at
-        over_rows(_deal, groups, self.cells, self.bounds, group_of, self.dealt, self.ends, cost=share)
+        ring = self.ring
+        if groups > 1:
+            # Item groups are arcs of a ring that turns between passes, so no two items stay apart for good.
+            ring, group_of = np.roll(ring, self.rng.integers(len(ring))), np.empty_like(self.group_at)
+            group_of[ring] = self.group_at
+            over_rows(_deal, groups, self.cells, self.bounds, group_of, self.dealt, self.ends, cost=share)
         draws = (
             self.dealt,
             self.ends,
