@@ -15,7 +15,7 @@ from socialrec_core.data.synthetic import long_tailed
 from socialrec_core.evaluation.metrics import rating_errors
 from socialrec_core.evaluation.protocols import score
 from socialrec_core.models.bpr import PASSES_PER_ITERATION, BPRParams
-from socialrec_core.models.factors import FactorModel
+from socialrec_core.models.parts.factors import FactorModel
 
 THREADS = 2
 
@@ -108,7 +108,7 @@ def _their_svd(parts: Split, factors: int, epochs: int, rate: float, ridge: floa
 def time_to(name: str, parts: Split, rmse: float) -> tuple[float, float]:
     """Seconds of training, from an empty cache, until the error is `rmse` or less; and the final error."""
     forget()
-    steps, spent, reached = sr.train(name, parts.train), 0.0, np.inf
+    steps, spent, reached, error = sr.train(name, parts.train), 0.0, np.inf, np.inf
     while True:
         seconds, step = timed(next, steps, None)
         if step is None:

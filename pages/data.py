@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from socialrec_core.ui import data_catalogue, data_filters, data_overview, data_upload
-from socialrec_core.ui.data_loading import sections
+from socialrec_core.ui.data import catalogue, filters, overview, upload
+from socialrec_core.ui.data.loading import sections
 from socialrec_core.ui.page import start_page
 
 data = start_page()
 with st.sidebar:
-    data_filters.show(data)
+    filters.show(data)
 
-overview, upload, catalogue = sections()
-with overview:
-    data_overview.show(data)
-with upload:
-    data_upload.show()
-with catalogue:
-    data_catalogue.show()
+overview_tab, upload_tab, catalogue_tab = sections()
+with overview_tab:
+    overview.show(data)
+with upload_tab:
+    upload.show()
+with catalogue_tab:
+    catalogue.show()

@@ -6,9 +6,9 @@ from socialrec_core.graphs.communities import ISOLATED
 from socialrec_core.graphs.describe import community_table
 from socialrec_core.graphs.networks import network
 from socialrec_core.plots.network_scene import is_large
-from socialrec_core.ui import network_panels as panels
-from socialrec_core.ui.network_explorer import choose_view, focus_on, network_settings, show_picture
 from socialrec_core.ui.network_view import search_box
+from socialrec_core.ui.networks import panels
+from socialrec_core.ui.networks.explorer import choose_view, focus_on, network_settings, show_picture
 from socialrec_core.ui.page import start_page
 
 data = start_page()

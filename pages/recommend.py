@@ -11,8 +11,9 @@ from socialrec_core.models.method import methods
 from socialrec_core.models.params import Spec
 from socialrec_core.models.scoring import Model
 from socialrec_core.plots.maps import TILES_HELP, user_map
-from socialrec_core.ui import controls, model_controls, profile, state, suggestions
+from socialrec_core.ui import controls, model_controls, state
 from socialrec_core.ui.page import chart, start_page
+from socialrec_core.ui.recommend import profile, suggestions
 from socialrec_core.ui.text import plain
 from socialrec_core.ui.trained import trained_model
 

@@ -8,10 +8,11 @@ from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.models.method import methods
 from socialrec_core.models.params import Spec
 from socialrec_core.plots.grid import grid
-from socialrec_core.ui import controls, live, model_controls, results, state, url
+from socialrec_core.ui import controls, model_controls, state, url
 from socialrec_core.ui.live_chart import LiveChart
 from socialrec_core.ui.page import chart, start_page
-from socialrec_core.ui.player import KS
+from socialrec_core.ui.train import live, results
+from socialrec_core.ui.train.player import KS
 
 SLOW = Spec(
     "switch", False, "slow motion", "One iteration at a time, slowly enough to talk over.", name="slow"

@@ -7,9 +7,9 @@ import numpy as np
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import row_sizes
-from socialrec_core.models.friend_paths import self_and_friends, shared_friends
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params
+from socialrec_core.models.parts.friend_paths import self_and_friends, shared_friends
 from socialrec_core.models.popular import PopularModel
 
 # Small enough that popularity only breaks ties.

@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, pattern, row_sizes, transpose, unit_rows, with_values
 from socialrec_core.graphs.similarity import tag_weights
-from socialrec_core.models.factorisation import FactorParams
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params, changed, switch
-from socialrec_core.models.posterior import PosteriorModel, Window, add_window
-from socialrec_core.models.votes import friends_ballot, friends_vote
+from socialrec_core.models.parts.factorisation import FactorParams
+from socialrec_core.models.parts.posterior import PosteriorModel, Window, add_window
+from socialrec_core.models.parts.votes import friends_ballot, friends_vote
 from socialrec_core.solvers.biases import biases_of
 from socialrec_core.solvers.gibbs import Chain
 from socialrec_core.solvers.objective import Blocks

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.models.factors import FactorModel
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params
+from socialrec_core.models.parts.factors import FactorModel
 from socialrec_core.solvers.biases import biases_of
 from socialrec_core.solvers.losses import Fit, squared
 from socialrec_core.solvers.objective import measure

@@ -7,10 +7,10 @@ import numpy as np
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, row_sizes
-from socialrec_core.models.factorisation import FactorParams
-from socialrec_core.models.factors import FactorModel
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params, changed, switch
+from socialrec_core.models.parts.factorisation import FactorParams
+from socialrec_core.models.parts.factors import FactorModel
 from socialrec_core.solvers.products import inner
 from socialrec_core.solvers.sampled_pairs import PairAscent
 

@@ -1,7 +1,7 @@
 """Bradley-Terry-MF: the likelihood of the strictly ordered pairs of rated items."""
 
 from socialrec_core.models.method import Method
-from socialrec_core.models.pairs import PairParams, pair_formula, pair_steps
+from socialrec_core.models.parts.pairs import PairParams, pair_formula, pair_steps
 
 METHOD = Method(
     name="bradley-terry-mf",

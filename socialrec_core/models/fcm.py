@@ -11,13 +11,13 @@ from socialrec_core.compute.reuse import reused
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import row_sizes
 from socialrec_core.models.method import Method, Step
-from socialrec_core.models.overlapping import (
+from socialrec_core.models.params import number, switch
+from socialrec_core.models.parts.overlapping import (
     FriendsOnlyModel,
     FriendsOnlyParams,
     community_steps,
     starting_shares,
 )
-from socialrec_core.models.params import number, switch
 from socialrec_core.solvers.fuzzy_means import fuzzy_means
 from socialrec_core.solvers.objective import Blocks
 from socialrec_core.solvers.spectral import embed_rows, unit_rows

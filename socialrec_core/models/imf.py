@@ -6,9 +6,9 @@ import numpy as np
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.graphs.communities import membership_matrix
-from socialrec_core.models.community_start import IMFParams, community_start
 from socialrec_core.models.method import Method, Step
-from socialrec_core.models.rating import factorise, rating_formula, usual_start
+from socialrec_core.models.parts.community_start import IMFParams, community_start
+from socialrec_core.models.parts.rating import factorise, rating_formula, usual_start
 
 # A trace of the random start stays, because ALS can never use a factor that starts at exactly zero.
 _TRACE = 0.02

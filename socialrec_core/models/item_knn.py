@@ -1,7 +1,7 @@
 """Item-based nearest neighbours."""
 
 from socialrec_core.models.method import Method
-from socialrec_core.models.neighbourhood import NeighbourParams, neighbour_formula, neighbour_steps
+from socialrec_core.models.parts.neighbourhood import NeighbourParams, neighbour_formula, neighbour_steps
 
 METHOD = Method(
     name="item-knn",

@@ -6,7 +6,7 @@ import numpy as np
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.method import Method, Step
-from socialrec_core.models.ranking import ListParams, list_formula, list_terms, rank
+from socialrec_core.models.parts.ranking import ListParams, list_formula, list_terms, rank
 
 
 def steps(data: Dataset, params: ListParams, rng: np.random.Generator) -> Iterator[Step]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.method import Method, Step
-from socialrec_core.models.rating import RatingParams, factorise, rating_formula, usual_start
+from socialrec_core.models.parts.rating import RatingParams, factorise, rating_formula, usual_start
 
 
 def steps(data: Dataset, params: RatingParams, rng: np.random.Generator) -> Iterator[Step]:

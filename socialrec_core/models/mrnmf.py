@@ -17,9 +17,9 @@ from socialrec_core.data.sparse import (
     with_values,
 )
 from socialrec_core.graphs.places import place_similarity
-from socialrec_core.models.coclustering import CoClusterParams, cocluster, formula
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import changed, number, switch
+from socialrec_core.models.parts.coclustering import CoClusterParams, cocluster, formula
 from socialrec_core.solvers.nonnegative import Symmetric, Target
 from socialrec_core.solvers.paths import Paths
 

@@ -7,14 +7,14 @@ import numpy as np
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.method import Method, Step
-from socialrec_core.models.nonnegative import NonNegativeParams, error_formula, minimise, prior_formula
-from socialrec_core.models.overlapping import (
+from socialrec_core.models.params import changed
+from socialrec_core.models.parts.nonnegative import NonNegativeParams, error_formula, minimise, prior_formula
+from socialrec_core.models.parts.overlapping import (
     FriendsOnlyModel,
     FriendsOnlyParams,
     community_steps,
     starting_shares,
 )
-from socialrec_core.models.params import changed
 from socialrec_core.solvers.nonnegative import Symmetric, Target
 
 

@@ -1,7 +1,7 @@
 """NMTF: MRNMF without the similarity of places."""
 
-from socialrec_core.models.coclustering import CoClusterParams, cocluster, formula
 from socialrec_core.models.method import Method
+from socialrec_core.models.parts.coclustering import CoClusterParams, cocluster, formula
 
 METHOD = Method(
     name="nmtf",

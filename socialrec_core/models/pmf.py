@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.models.factorisation import FactorParams, descend, factor_steps, ridge_of
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import changed
-from socialrec_core.models.rating import Ratings, ratings_of, usual_start
+from socialrec_core.models.parts.factorisation import FactorParams, descend, factor_steps, ridge_of
+from socialrec_core.models.parts.rating import Ratings, ratings_of, usual_start
 from socialrec_core.solvers.losses import Fit, Logistic, squared
 from socialrec_core.solvers.objective import Blocks, Objective
 from socialrec_core.solvers.shrinkage import random_start

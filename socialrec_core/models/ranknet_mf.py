@@ -1,7 +1,7 @@
 """RankNet-MF: cross-entropy on pairs of rated items, with ties as draws."""
 
 from socialrec_core.models.method import Method
-from socialrec_core.models.pairs import PairParams, pair_formula, pair_steps
+from socialrec_core.models.parts.pairs import PairParams, pair_formula, pair_steps
 
 METHOD = Method(
     name="ranknet-mf",

@@ -12,13 +12,13 @@ from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, normalise_rows, pattern, row_sizes, transpose
 from socialrec_core.data.splits import Holdout, Split, split
-from socialrec_core.models import signals
-from socialrec_core.models.friend_paths import self_and_friends
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params, integer, number, switch
+from socialrec_core.models.parts import signals
+from socialrec_core.models.parts.friend_paths import self_and_friends
+from socialrec_core.models.parts.shortlist import Evidence, Ranker, Signal, fit_ranker
+from socialrec_core.models.parts.signals import Signals
 from socialrec_core.models.scoring import Model
-from socialrec_core.models.shortlist import Evidence, Ranker, Signal, fit_ranker
-from socialrec_core.models.signals import Signals
 from socialrec_core.solvers.confidence import improve_rows
 
 _TRAIN_SHARE = 0.85

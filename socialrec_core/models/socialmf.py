@@ -8,7 +8,13 @@ import numpy as np
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import normalise_rows
 from socialrec_core.models.method import Method, Step
-from socialrec_core.models.rating import RatingParams, factorise, rating_formula, social_weight, usual_start
+from socialrec_core.models.parts.rating import (
+    RatingParams,
+    factorise,
+    rating_formula,
+    social_weight,
+    usual_start,
+)
 from socialrec_core.solvers.penalties import toward_mean
 
 

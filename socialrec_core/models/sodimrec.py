@@ -12,7 +12,13 @@ from socialrec_core.data.sparse import entry_rows, normalise_rows, row_sizes, se
 from socialrec_core.graphs.communities import find_communities, membership_matrix
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import integer
-from socialrec_core.models.rating import RatingParams, factorise, rating_formula, social_weight, usual_start
+from socialrec_core.models.parts.rating import (
+    RatingParams,
+    factorise,
+    rating_formula,
+    social_weight,
+    usual_start,
+)
 from socialrec_core.solvers.penalties import toward_mean
 
 

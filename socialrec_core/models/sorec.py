@@ -9,8 +9,8 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.graphs.social import trust_weights
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import changed
+from socialrec_core.models.parts.rating import social_weight
 from socialrec_core.models.pmf import PMFParams, logistic_formula, logistic_steps
-from socialrec_core.models.rating import social_weight
 from socialrec_core.solvers.losses import Fit, Logistic, squared, weighted
 from socialrec_core.solvers.objective import Objective
 from socialrec_core.solvers.penalties import Ridge

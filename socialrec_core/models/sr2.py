@@ -11,7 +11,13 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import entry_rows, with_values
 from socialrec_core.graphs.similarity import pair_similarity
 from socialrec_core.models.method import Method, Step
-from socialrec_core.models.rating import RatingParams, factorise, rating_formula, social_weight, usual_start
+from socialrec_core.models.parts.rating import (
+    RatingParams,
+    factorise,
+    rating_formula,
+    social_weight,
+    usual_start,
+)
 from socialrec_core.solvers.penalties import toward_each
 
 

@@ -10,12 +10,12 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import normalise_rows
 from socialrec_core.graphs.similarity import tag_neighbours
 from socialrec_core.graphs.social import trust_weights
-from socialrec_core.models.factors import FactorModel
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import integer, number
-from socialrec_core.models.ranking import ListParams, list_formula, list_targets, list_terms, rank
-from socialrec_core.models.rating import social_weight
-from socialrec_core.models.votes import VotedModel, friends_ballot, friends_vote, residuals_of
+from socialrec_core.models.parts.factors import FactorModel
+from socialrec_core.models.parts.ranking import ListParams, list_formula, list_targets, list_terms, rank
+from socialrec_core.models.parts.rating import social_weight
+from socialrec_core.models.parts.votes import VotedModel, friends_ballot, friends_vote, residuals_of
 from socialrec_core.solvers.penalties import toward_mean
 
 

@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, pattern, row_sizes, unit_rows
-from socialrec_core.models.factorisation import FactorParams, descend, factor_steps, ridge_of
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import changed
-from socialrec_core.models.rating import rating_formula, ratings_of, social_weight, usual_start
+from socialrec_core.models.parts.factorisation import FactorParams, descend, factor_steps, ridge_of
+from socialrec_core.models.parts.rating import rating_formula, ratings_of, social_weight, usual_start
 from socialrec_core.solvers.losses import Fit, squared, weighted
 from socialrec_core.solvers.objective import Objective
 from socialrec_core.solvers.penalties import Ridge

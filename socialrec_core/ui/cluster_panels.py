@@ -10,15 +10,15 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.evaluation import clusters
 from socialrec_core.graphs.communities import ISOLATED, overlapping_modularity
 from socialrec_core.graphs.networks import Network
-from socialrec_core.models.coclustering import CoClusterModel
 from socialrec_core.models.method import methods
+from socialrec_core.models.parts.coclustering import CoClusterModel
 from socialrec_core.plots.clusters import cluster_map, core_heat_map, membership_bars
 from socialrec_core.plots.maps import TILES_HELP
 from socialrec_core.plots.network_scene import Marks, choose_nodes, community_name, node_scene
 from socialrec_core.plots.style import GREY, colour
 from socialrec_core.ui import controls, state
-from socialrec_core.ui.network_panels import node_title
 from socialrec_core.ui.network_view import continued, search_box, show_scene
+from socialrec_core.ui.networks.panels import node_title
 from socialrec_core.ui.page import chart
 
 _DEFAULT_MODEL = "mrnmf"

@@ -14,7 +14,7 @@ from socialrec_core.models.params import PRESETS
 from socialrec_core.models.popular import PopularModel
 from socialrec_core.paths import APP_FOLDER
 from socialrec_core.ui import server
-from socialrec_core.ui.player import Player
+from socialrec_core.ui.train.player import Player
 
 
 def opened(page="train", **query):

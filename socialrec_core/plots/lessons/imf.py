@@ -10,8 +10,8 @@ from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.evaluation.protocols import rating_error
 from socialrec_core.graphs.networks import EVIDENCE, Network
 from socialrec_core.graphs.similarity import pair_similarity
-from socialrec_core.models.community_start import IMFParams, SideStart, community_start
-from socialrec_core.models.rating import rating_formula, usual_start
+from socialrec_core.models.parts.community_start import IMFParams, SideStart, community_start
+from socialrec_core.models.parts.rating import rating_formula, usual_start
 from socialrec_core.models.training import train
 from socialrec_core.plots.lessons.slide import (
     Labels,

@@ -16,9 +16,9 @@ from socialrec_core.graphs.places import (
     place_similarity,
     sorgenfrei,
 )
-from socialrec_core.models.coclustering import CoClusterModel
 from socialrec_core.models.method import method
 from socialrec_core.models.mrnmf import MrnmfParams
+from socialrec_core.models.parts.coclustering import CoClusterModel
 from socialrec_core.models.training import train
 from socialrec_core.plots.lessons.slide import (
     HEIGHT,

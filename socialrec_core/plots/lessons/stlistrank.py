@@ -10,9 +10,9 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, entry_rows, normalise_rows, row_sizes, with_values
 from socialrec_core.graphs.similarity import tag_neighbours, tag_weights
 from socialrec_core.graphs.social import trust_weights
-from socialrec_core.models.factors import FactorModel
 from socialrec_core.models.method import Step, method
-from socialrec_core.models.ranking import list_targets
+from socialrec_core.models.parts.factors import FactorModel
+from socialrec_core.models.parts.ranking import list_targets
 from socialrec_core.models.stlistrank_mf import STListParams
 from socialrec_core.models.training import train
 from socialrec_core.plots.lessons.slide import (

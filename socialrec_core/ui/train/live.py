@@ -14,10 +14,10 @@ from socialrec_core.plots.grid import Panel, grid
 from socialrec_core.plots.training import training_panels
 from socialrec_core.ui import history
 from socialrec_core.ui.live_chart import LiveChart
-from socialrec_core.ui.player import KS, LiveRun, Player, lines_to_beat
 from socialrec_core.ui.resumable import preparing
 from socialrec_core.ui.state import Settings
 from socialrec_core.ui.text import plain
+from socialrec_core.ui.train.player import KS, LiveRun, Player, lines_to_beat
 
 # A browser needs a good part of this to draw one frame.
 _FRAME_SECONDS, _SLOW_FRAME_SECONDS = 0.25, 0.6

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from socialrec_core.models.overlapping import CommunityParams
 from socialrec_core.models.params import choice, number, switch
+from socialrec_core.models.parts.overlapping import CommunityParams
 from socialrec_core.solvers.descent import plain_descent
 from socialrec_core.solvers.nonnegative import FLOOR, GammaPrior, Ridge, SplitTerm, multiplicative_updates
 from socialrec_core.solvers.objective import Blocks, Iterate

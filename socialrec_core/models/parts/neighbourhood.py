@@ -8,7 +8,7 @@ from socialrec_core.graphs.similarity import nearest
 from socialrec_core.models.bias import bias_model
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import Params, integer, number, switch
-from socialrec_core.models.votes import Ballot, VotedModel, residuals_of
+from socialrec_core.models.parts.votes import Ballot, VotedModel, residuals_of
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ import numpy as np
 
 from socialrec_core.compute.top import NOTHING, Top
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.models.factors import FactorModel
+from socialrec_core.models.parts.factors import FactorModel
+from socialrec_core.models.parts.votes import Ballot, VotedModel
 from socialrec_core.models.scoring import Model
-from socialrec_core.models.votes import Ballot, VotedModel
 from socialrec_core.solvers.als import OTHER
 from socialrec_core.solvers.objective import Blocks
 from socialrec_core.solvers.ordinal import Bands

@@ -11,8 +11,8 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.evaluation.runs import Recipe, Run, moments
 from socialrec_core.ui import history, state
-from socialrec_core.ui.player import KS, Player, at_usual_lengths, lines_to_beat
 from socialrec_core.ui.text import plain
+from socialrec_core.ui.train.player import KS, Player, at_usual_lengths, lines_to_beat
 
 _PROVENANCE = {
     "printed": "The formula is as printed there, but for any repairs that are on.",

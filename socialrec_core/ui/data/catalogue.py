@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from socialrec_core.data.catalogue import CATALOGUE, fetch, is_cached
-from socialrec_core.ui.data_loading import load_with_progress
+from socialrec_core.ui.data.loading import load_with_progress
 from socialrec_core.ui.text import plain
 
 

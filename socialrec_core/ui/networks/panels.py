@@ -15,7 +15,7 @@ from socialrec_core.plots.network_files import to_graphml, to_html
 from socialrec_core.plots.network_scene import Scene, community_name
 from socialrec_core.plots.networks import threshold_chart
 from socialrec_core.plots.style import GREY
-from socialrec_core.ui.network_explorer import Focus
+from socialrec_core.ui.networks.explorer import Focus
 from socialrec_core.ui.page import chart
 from socialrec_core.ui.text import plain
 

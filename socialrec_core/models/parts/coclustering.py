@@ -12,11 +12,16 @@ from socialrec_core.compute.top import NOTHING, Top
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import entry_rows, from_entries, pattern, with_values
 from socialrec_core.graphs.places import sorgenfrei
-from socialrec_core.models.friend_paths import shared_items
 from socialrec_core.models.method import Step
-from socialrec_core.models.nonnegative import NonNegativeParams, error_formula, minimise, prior_formula
-from socialrec_core.models.overlapping import CommunityModel, as_shares, community_steps, starting_shares
 from socialrec_core.models.params import integer, number, switch
+from socialrec_core.models.parts.friend_paths import shared_items
+from socialrec_core.models.parts.nonnegative import NonNegativeParams, error_formula, minimise, prior_formula
+from socialrec_core.models.parts.overlapping import (
+    CommunityModel,
+    as_shares,
+    community_steps,
+    starting_shares,
+)
 from socialrec_core.models.scoring import gather_rows
 from socialrec_core.solvers.nonnegative import SplitTerm, Symmetric, Target, ThreeFactors
 from socialrec_core.solvers.objective import Blocks

@@ -14,9 +14,9 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, pattern, row_sizes
 from socialrec_core.graphs.communities import ISOLATED, find_communities
 from socialrec_core.graphs.networks import network
-from socialrec_core.models.friend_paths import shared_friends, three_steps
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import Params, integer, switch
+from socialrec_core.models.parts.friend_paths import shared_friends, three_steps
 from socialrec_core.models.scoring import Model, gather, gather_rows
 from socialrec_core.solvers.objective import Blocks, Iterate, until_converged
 from socialrec_core.solvers.paths import Paths

@@ -8,10 +8,10 @@ import numpy as np
 from socialrec_core.compute.reuse import reused
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import with_values
-from socialrec_core.models.factorisation import FactorParams, descend, factor_steps, ridge_of
-from socialrec_core.models.factors import FactorModel
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import changed, number, switch
+from socialrec_core.models.parts.factorisation import FactorParams, descend, factor_steps, ridge_of
+from socialrec_core.models.parts.factors import FactorModel
 from socialrec_core.solvers.biases import biases_of
 from socialrec_core.solvers.losses import Fit, Logistic, Loss, gains, listwise
 from socialrec_core.solvers.objective import Objective, Term

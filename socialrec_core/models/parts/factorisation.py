@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.models.factors import FactorModel
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import Params, choice, integer, number, switch
+from socialrec_core.models.parts.factors import FactorModel
 from socialrec_core.solvers.biases import biases_of
 from socialrec_core.solvers.descent import lbfgs, plain_descent
 from socialrec_core.solvers.losses import Fit

@@ -10,7 +10,7 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import entry_rows, row_sizes
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import changed, integer, switch
-from socialrec_core.models.ranking import RIDGE_FORMULA, RankingParams, order_terms, rank
+from socialrec_core.models.parts.ranking import RIDGE_FORMULA, RankingParams, order_terms, rank
 from socialrec_core.solvers.losses import pairwise
 
 # With this weight on a rating's pairs, the loss curves about as squared error does, so the same ridge fits.

@@ -19,15 +19,15 @@ from socialrec_core.data.sparse import (
 )
 from socialrec_core.graphs.places import nearest_places, on_globe, unit_tags
 from socialrec_core.graphs.similarity import nearest_rows, pair_similarity, tag_neighbours
-from socialrec_core.models.friend_paths import (
+from socialrec_core.models.parts.friend_paths import (
     self_and_friends,
     shared_friends,
     shared_items,
     three_steps,
     two_steps,
 )
+from socialrec_core.models.parts.shortlist import Signal
 from socialrec_core.models.scoring import gather_rows
-from socialrec_core.models.shortlist import Signal
 from socialrec_core.solvers.item_weights import item_weights
 from socialrec_core.solvers.matches import closeness, tag_matches
 from socialrec_core.solvers.paths import Paths

@@ -12,8 +12,8 @@ from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.data.sparse import entry_rows, transpose, with_values
-from socialrec_core.models.factors import FactorModel
 from socialrec_core.models.params import switch
+from socialrec_core.models.parts.factors import FactorModel
 from socialrec_core.models.scoring import Model, gather_rows
 from socialrec_core.solvers.biases import biases_of
 

@@ -20,10 +20,10 @@ from socialrec_core.data.sparse import (
 from socialrec_core.graphs.communities import ISOLATED, membership_matrix
 from socialrec_core.graphs.networks import NEIGHBOURS, THRESHOLD, Network, network
 from socialrec_core.graphs.similarity import pair_similarity, ranks_in_rows
-from socialrec_core.models.factorisation import ridge_of
 from socialrec_core.models.params import changed, choice, integer, number, switch
-from socialrec_core.models.rating import RatingParams, ratings_of
-from socialrec_core.models.votes import residuals_of, with_turnout
+from socialrec_core.models.parts.factorisation import ridge_of
+from socialrec_core.models.parts.rating import RatingParams, ratings_of
+from socialrec_core.models.parts.votes import residuals_of, with_turnout
 from socialrec_core.solvers.als import OTHER, Targets, als, solve_side
 from socialrec_core.solvers.objective import Blocks
 from socialrec_core.solvers.penalties import Ridge

@@ -15,7 +15,7 @@ from socialrec_core.data.reading.plan import Reading, as_mapping, check_plan, in
 from socialrec_core.data.reading.text import SEPARATORS
 from socialrec_core.data.reading.vocabulary import ROLES
 from socialrec_core.errors import DataError
-from socialrec_core.ui.data_loading import load_with_progress
+from socialrec_core.ui.data.loading import load_with_progress
 from socialrec_core.ui.text import plain
 
 _PREVIEW_ROWS = 4
