@@ -15,7 +15,7 @@ from playwright.sync_api import FilePayload, Page
 
 import socialrec_core as sr
 from benchmarks.browser import chromium, nudge, open_tab, serve, settle
-from benchmarks.pages import sources
+from benchmarks.measure import header, real, row
 from socialrec_core.data.splits import Holdout
 from socialrec_core.evaluation.runs import Recipe, finish
 
@@ -66,7 +66,7 @@ def main(argv: Sequence[str] = ()) -> None:
     parser.add_argument("--rounds", type=int, default=16, choices=range(1, 51), metavar="1-50")
     parser.add_argument("--minutes", type=float, default=8, help="no round starts after this long")
     arguments = parser.parse_args(argv)
-    source, deadline, results = sources()[0], time.monotonic() + 60 * arguments.minutes, []
+    source, deadline, results = real("filmtrust"), time.monotonic() + 60 * arguments.minutes, []
     with serve(source, "--host=127.0.0.1") as server, chromium() as browser:
         process, uploader, tabs = psutil.Process(server.pid), open_tab(browser, server.url + "data"), []
         _upload(uploader.page)
@@ -74,14 +74,14 @@ def main(argv: Sequence[str] = ()) -> None:
             tabs.append(open_tab(browser, f"{server.url}train?model=imf&seed={100 * number}"))
             settle(tabs[-1].page)
             tabs[-1].page.get_by_text("More settings").click()
-        print("| round | server CPU time for each tab | server memory |\n|---|---|---|")
+        header("round", "server CPU time for each tab", "server memory")
         for turn in range(1, arguments.rounds + 1):
             before = sum(process.cpu_times()[:2])
             for tab in tabs:
                 _move(tab.page, turn)
             results += [_result(tab.page, 100 * number + turn) for number, tab in enumerate(tabs)]
             used = (sum(process.cpu_times()[:2]) - before) / len(tabs)
-            print(f"| {turn} | {used:.2f} s | {process.memory_info().rss / 2**20:,.0f} MB |", flush=True)
+            row(turn, f"{used:.2f} s", f"{process.memory_info().rss / 1e9:.2f} GB")
             if time.monotonic() > deadline:
                 break
         if not _sees_upload(uploader.page):
@@ -91,8 +91,8 @@ def main(argv: Sequence[str] = ()) -> None:
         failures = len(problems) + server.log().count("Traceback")
     data = sr.load(source)
     different = sum(shown != _alone(data, query) for query, shown in results)
-    print("\n| tabs | runs | unlike the same run alone | failures | saw another's upload |")
-    print(f"|---|---|---|---|---|\n| {len(tabs)} | {len(results)} | {different} | {failures} | {leaks} |")
+    header("tabs", "runs", "unlike the same run alone", "failures", "saw another's upload")
+    row(len(tabs), len(results), different, failures, leaks)
     if different or failures or leaks:
         raise SystemExit(1)
 

@@ -1,15 +1,8 @@
 """Time and peak memory of loading generated ratings. The target: 10 million in 15 s and 2 GB."""
 
 import argparse
-import resource
-import sys
 import tempfile
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +10,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 import socialrec_core as sr
+from benchmarks.measure import duration, header, in_fresh_process, peak_gb, row, timed
 from socialrec_core.data.synthetic import long_tailed
 
 FORMS = {
@@ -42,27 +36,17 @@ def write_forms(folder: Path, count: int) -> None:
     pyarrow.parquet.write_table(table, folder / "ratings.parquet")
 
 
-def measure(path: Path) -> tuple[int, float, float, float]:
-    """Ratings loaded, seconds, CPU seconds, and the process's peak memory in GB."""
-    start, cpu = time.perf_counter(), time.process_time()
-    count = sr.load(path).matrix.nnz
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return count, time.perf_counter() - start, time.process_time() - cpu, peak / 1e9
-
-
-def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
+def measure(path: Path) -> tuple[float, float]:
+    return timed(sr.load, path)[0], peak_gb()
 
 
 def main(sizes: tuple[int, ...] = (1_000_000, 10_000_000)) -> None:
-    print("| ratings | form | seconds | CPU seconds | peak GB |\n|---:|---|---:|---:|---:|")
+    header("loading synthetic ratings", *FORMS)
     for size in sizes:
         with tempfile.TemporaryDirectory() as folder:
             in_fresh_process(write_forms, Path(folder), size)
-            for form, file in FORMS.items():
-                count, seconds, cpu, peak = in_fresh_process(measure, Path(folder, file))
-                print(f"| {count:,} | {form} | {seconds:.1f} | {cpu:.1f} | {peak:.2f} |", flush=True)
+            measured = (in_fresh_process(measure, Path(folder, file)) for file in FORMS.values())
+            row(f"{size:,}", *(f"{duration(seconds)}, {peak:.2f} GB" for seconds, peak in measured))
 
 
 if __name__ == "__main__":

@@ -4,14 +4,13 @@ Run ``python -m benchmarks.neighbours`` where scikit-surprise is installed, with
 Surprise is timed on its dense matrix alone: choosing the neighbours from it would come on top.
 """
 
-import os
 import timeit
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 import socialrec_core as sr
+from benchmarks.measure import duration, fastest, header, real, row
 from socialrec_core.compute.reuse import forget
 from socialrec_core.data.sparse import entry_rows, transpose
 from socialrec_core.graphs.similarity import nearest
@@ -22,9 +21,8 @@ K = 40
 def main() -> None:
     from surprise.similarities import pearson
 
-    data = sr.load(Path(os.environ["SOCIALREC_DATASETS"]) / "movielens-small")
-    print(f"| Pearson neighbours, k = {K} | Surprise | socialrec | ratio | largest difference |")
-    print("|---" * 5 + "|")
+    data = sr.load(real("movielens-small"))
+    header(f"Pearson neighbours, k = {K}", "Surprise", "socialrec", "ratio (≥ 10×)", "largest difference")
     for side, columns in (("users", transpose(data.matrix)), ("items", data.matrix)):
         raters = {column: [] for column in range(columns.shape[0])}
         for column, *entry in zip(
@@ -35,14 +33,8 @@ def main() -> None:
         search = partial(nearest, data, side, K, min_overlap=3, shrinkage=0)
         found = search().tocoo()
         difference = np.abs(peer()[found.row, found.col] - found.data).max()
-        theirs, ours = (
-            min(timeit.repeat(peer, number=1, repeat=2)),
-            min(timeit.repeat(search, forget, number=1)),
-        )
-        print(
-            f"| {side} | {theirs:.3f} s | {ours:.3f} s | {theirs / ours:.1f}× | {difference:.0e} |",
-            flush=True,
-        )
+        theirs, ours = fastest(peer, repeats=3), min(timeit.repeat(search, forget, number=1, repeat=10))
+        row(side, duration(theirs), duration(ours), f"{theirs / ours:.1f}×", f"{difference:.0e}")
 
 
 if __name__ == "__main__":

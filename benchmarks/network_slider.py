@@ -3,12 +3,11 @@
 Run ``python -m benchmarks.network_slider`` with SOCIALREC_DATASETS set. Every position is new to the cache.
 """
 
-import os
 import time
-from pathlib import Path
 from statistics import median
 
 from benchmarks.browser import chromium, nudge, open_tab, serve, settle
+from benchmarks.measure import duration, header, real, row
 
 SLIDERS = ("Similarity threshold", "Neighbours per node", "Communities", "Cores per community")
 _UNTIL = """async (root, [old, path]) => {
@@ -17,8 +16,8 @@ _UNTIL = """async (root, [old, path]) => {
 
 
 def main() -> None:
-    print("| slider | first frame, median | at rest, median | at rest, slowest |\n|---|---|---|---|")
-    with serve(Path(os.environ["SOCIALREC_DATASETS"]) / "filmtrust") as server, chromium() as browser:
+    header("Networks slider", "first frame, median", "at rest, median (≤ 1 s)", "at rest, slowest")
+    with serve(real("filmtrust")) as server, chromium() as browser:
         page = open_tab(browser, server.url + "networks").page
         canvas = page.locator(".network[data-drawn]")
         for slider in SLIDERS:
@@ -30,9 +29,7 @@ def main() -> None:
                 for times, path in ((first, ["view", "scene", "digest"]), (rest, ["dataset", "drawn"])):
                     canvas.evaluate(_UNTIL, [old, path])
                     times.append(time.perf_counter() - start)
-            print(
-                f"| {slider} | {median(first):.2f} s | {median(rest):.2f} s | {max(rest):.2f} s |", flush=True
-            )
+            row(slider, *map(duration, (median(first), median(rest), max(rest))))
             for _ in range(5):
                 settle(page)
                 nudge(page, slider, "ArrowLeft")

@@ -3,15 +3,10 @@
 Run ``python -m benchmarks.networks`` with SOCIALREC_DATASETS set. Each dataset gets a process of its own.
 """
 
-import os
-import resource
-import time
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
-
 import numpy as np
 
 import socialrec_core as sr
+from benchmarks.measure import duration, header, in_fresh_process, peak_gb, real, row, timed
 from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.data.synthetic import long_tailed
 from socialrec_core.graphs.networks import EVIDENCE, NEIGHBOURS
@@ -24,34 +19,26 @@ def similarity_found(data: Dataset, side: Side, sample: int = 40) -> float:
     """The neighbours' total similarity as a share of the true nearest ones', over a sample of nodes."""
     evidence = dict(zip(("min_overlap", "shrinkage"), EVIDENCE[data.kind], strict=True))
     everyone = np.arange(len(data.ids(side)))
-    rows, best = np.random.default_rng(0).choice(everyone, sample), 0.0
-    for row in rows:
-        others = np.delete(everyone, row)
-        scores = pair_similarity(data, side, np.full(len(others), row), others, **evidence)
+    nodes, best = np.random.default_rng(0).choice(everyone, sample), 0.0
+    for node in nodes:
+        others = np.delete(everyone, node)
+        scores = pair_similarity(data, side, np.full(len(others), node), others, **evidence)
         best += np.sort(scores)[-NEIGHBOURS:].clip(0).sum()
-    return nearest(data, side, NEIGHBOURS, **evidence)[rows].sum() / best
+    return nearest(data, side, NEIGHBOURS, **evidence)[nodes].sum() / best
 
 
-def _row(source: str | int) -> str:
+def _cells(source: str | int) -> list[str]:
     sr.network(sr.load("classroom"))
-    real = isinstance(source, str)
-    data = sr.load(Path(os.environ["SOCIALREC_DATASETS"]) / source) if real else long_tailed(source, 0)
-    start, cpu = time.perf_counter(), time.process_time()
-    for side in SIDES:
-        sr.network(data, side)
-    seconds = f"{time.perf_counter() - start:.2f} s | {time.process_time() - cpu:.2f} s"
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    found = " | ".join(f"{similarity_found(data, side):.0%}" for side in SIDES)
-    return f"| {data.name} | {seconds} | {peak:.2f} GB | {found} |"
+    data = sr.load(real(source)) if isinstance(source, str) else long_tailed(source, 0)
+    seconds = sum(timed(sr.network, data, side)[0] for side in SIDES)
+    cells = [data.name, duration(seconds), f"{peak_gb():.2f} GB"]
+    return cells + [f"{similarity_found(data, side):.0%}" for side in SIDES]
 
 
 def main() -> None:
-    print(
-        "| both networks | time | CPU time | peak memory | similarity found: users | items |\n|" + "---|" * 6
-    )
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for row in pool.map(_row, ("filmtrust", "epinions", 10**6, 10**7)):
-            print(row, flush=True)
+    header("both networks", "time", "peak memory", "true neighbours' similarity found: users", "items")
+    for source in ("epinions", 10**6, 10**7):
+        row(*in_fresh_process(_cells, source))
 
 
 if __name__ == "__main__":

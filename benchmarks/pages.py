@@ -4,7 +4,6 @@ python -m benchmarks.pages [--models NAME ...] [--repeats N] [--no-launch]
 """
 
 import argparse
-import os
 import shutil
 import sys
 import tempfile
@@ -17,6 +16,7 @@ from playwright.sync_api import Browser, Page
 
 import socialrec_core as sr
 from benchmarks.browser import chromium, open_tab, serve, settle
+from benchmarks.measure import duration, header, real, row
 from socialrec_core.models.method import Method, methods
 from socialrec_core.paths import APP_FOLDER
 from socialrec_core.ui.model_controls import leading_slider
@@ -24,6 +24,7 @@ from socialrec_core.ui.model_controls import leading_slider
 EMPTY_PAGE = """import streamlit as st
 st.text(st.select_slider("Empty", range(21)))
 """
+SOURCES = ("filmtrust", "foursquare-nyc")
 CURVE = ".live-chart .scatterlayer .trace"
 
 # What the page shows: the name of the leading curve once it is drawn, or the empty page's text.
@@ -91,7 +92,7 @@ def _empty_page(browser: Browser, repeats: int) -> float:
             return _median_times(browser, server.url, "Empty", 1, 2 * repeats + 1)[0]
 
 
-def _sliders(browser: Browser, source: str, chosen: list[Method], empty: float, repeats: int) -> None:
+def _sliders(browser: Browser, source: Path, chosen: list[Method], empty: float, repeats: int) -> None:
     data = sr.load(source)
     with serve(source) as server:
         for method in chosen:
@@ -102,11 +103,17 @@ def _sliders(browser: Browser, source: str, chosen: list[Method], empty: float, 
             direction = 1 if spec.stops().index(spec.default) < len(spec.stops()) / 2 else -1
             url = f"{server.url}train?model={method.name}"
             first, end = _median_times(browser, url, spec.label, direction, repeats)
-            cells = (data.name, method.name, spec.name, f"{first * 1000:.0f} ms", f"{first / empty:.1f}×")
-            print(f"| {' | '.join(cells)} | {end:.2f} s |", flush=True)
+            row(
+                data.name,
+                f"`{method.name}`",
+                spec.name,
+                duration(first),
+                f"{first / empty:.1f}×",
+                duration(end),
+            )
 
 
-def _launch(browser: Browser, source: str, kernels: str) -> float:
+def _launch(browser: Browser, source: Path, kernels: str) -> float:
     started = time.perf_counter()
     with serve(source, env={"NUMBA_CACHE_DIR": kernels}) as server:
         tab = open_tab(browser, server.url)
@@ -117,16 +124,6 @@ def _launch(browser: Browser, source: str, kernels: str) -> float:
     return seconds
 
 
-def sources() -> list[str]:
-    """FilmTrust and Foursquare NYC from SOCIALREC_DATASETS, or else the synthetic samples of their size."""
-    folder = os.environ.get("SOCIALREC_DATASETS")
-    return (
-        [str(Path(folder).resolve() / name) for name in ("filmtrust", "foursquare-nyc")]
-        if folder
-        else ["films", "city"]
-    )
-
-
 def main(argv: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", nargs="*", default=list(methods()), choices=list(methods()))
@@ -135,20 +132,23 @@ def main(argv: Sequence[str] = ()) -> None:
     arguments = parser.parse_args(argv)
     with chromium() as browser:
         empty = _empty_page(browser, arguments.repeats)
-        print(f"An empty Streamlit page answers a slider in {empty * 1000:.0f} ms.\n")
-        print("| data | model | slider | first new point | against empty (target ≤ 2×) | run finished |")
-        print("|---|---|---|---|---|---|")
-        for source in sources():
+        print(f"\nAn empty Streamlit page answers a slider in {duration(empty)}.")
+        header("data", "model", "slider", "first new point", "against empty (≤ 2×)", "run finished")
+        for source in SOURCES:
             _sliders(
-                browser, source, [methods()[name] for name in arguments.models], empty, arguments.repeats
+                browser,
+                real(source),
+                [methods()[name] for name in arguments.models],
+                empty,
+                arguments.repeats,
             )
         if arguments.no_launch:
             return
-        print("\n| data | very first launch (target ≤ 20 s) | later launches (target ≤ 5 s) |\n|---|---|---|")
-        for source in sources():
+        header("launch to first chart", "very first (≤ 20 s)", "later (≤ 5 s)")
+        for source in SOURCES:
             with tempfile.TemporaryDirectory() as kernels:
-                first, later = (_launch(browser, source, kernels) for _ in range(2))
-            print(f"| {Path(source).name} | {first:.1f} s | {later:.1f} s |", flush=True)
+                first, later = (_launch(browser, real(source), kernels) for _ in range(2))
+            row(source, duration(first), duration(later))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,9 @@
 """Times a sweep and a whole lesson on FilmTrust, each from an empty cache: `python -m benchmarks.sweeps`."""
 
-import os
-import time
 from collections.abc import Sequence
-from pathlib import Path
 
 import socialrec_core as sr
+from benchmarks.measure import duration, header, real, row, timed
 from socialrec_core.compute.reuse import forget
 from socialrec_core.evaluation.executors import completed
 from socialrec_core.evaluation.jobs import Job, perform
@@ -44,9 +42,7 @@ def lesson(data: sr.Dataset) -> Sequence[Job]:
 
 
 def main() -> None:
-    if not os.environ.get("SOCIALREC_DATASETS"):
-        raise SystemExit("Set SOCIALREC_DATASETS to a folder that holds filmtrust.")
-    data = sr.load(Path(os.environ["SOCIALREC_DATASETS"]) / "filmtrust")
+    data = sr.load(real("filmtrust"))
     for model, preset in (
         ("imf", "recommended"),
         ("imf", "paper"),
@@ -54,20 +50,15 @@ def main() -> None:
         ("sodimrec", "recommended"),
     ):
         sr.fit(model, data, preset, iterations=1)  # Compiles the kernels.
-    print("| FilmTrust, 5 folds | runs | seconds | CPU seconds | target |\n|---|---|---|---|---|")
+    header("FilmTrust, 5 folds", "runs", "time", "target")
     for title, work, target in (
-        ("11-point ω sweep", sweep, "≤ 5"),
+        ("11-point ω sweep", sweep, "≤ 5 s"),
         ("the same, one run at a time and nothing reused", sweep_without_reuse, ""),
-        ("the whole IMF lesson, both presets", lesson, "≤ 60"),
+        ("the whole IMF lesson, both presets", lesson, "≤ 60 s"),
     ):
         forget()
-        wall, cpu = time.perf_counter(), time.process_time()
-        runs = len(work(data))
-        print(
-            f"| {title} | {runs} | {time.perf_counter() - wall:.1f} | {time.process_time() - cpu:.1f} |"
-            f" {target} |",
-            flush=True,
-        )
+        seconds, runs = timed(work, data)
+        row(title, len(runs), duration(seconds), target)
 
 
 if __name__ == "__main__":

@@ -4,17 +4,16 @@ Run ``python -m benchmarks.top_n [DATASET ...]`` where `implicit` is installed, 
 Each peer's settings are searched on the validation part, and every model is scored once on the test part.
 """
 
-import os
 import sys
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from scipy.linalg import inv
 from scipy.sparse import csr_array, csr_matrix
 
 import socialrec_core as sr
+from benchmarks.measure import header, real, row
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, pattern, select_entries
 from socialrec_core.data.splits import Holdout, split
@@ -122,7 +121,7 @@ def search(data: Dataset, fit: Callable[..., Peer], grid: dict[str, tuple]) -> d
     return settings(best)
 
 
-def _row(name: str, data: Dataset) -> str:
+def _cells(data: Dataset) -> list[str]:
     parts = split(data, Holdout(hide_links=True))
     rivals, cells = [], []
     for fit, grid in ((lambda train: sr.fit("popular", train), {}), *PEERS.values()):
@@ -134,20 +133,19 @@ def _row(name: str, data: Dataset) -> str:
     ours = score(model, parts, ["top-n"])["topn_ndcg@10"]
     cells += [f"{ours:.4f}", f"{ours / max(rivals) - 1:+.1%}"]
     if not data.has("links"):
-        return " | ".join([name, *cells, "", "", ""])
+        return [*cells, "", "", ""]
     theirs, ours = (
         score(each, parts, ["friends"])["friend_recall@10"]
         for each in (sr.fit("adamic-adar", parts.train), model)
     )
-    return " | ".join([name, *cells, f"{theirs:.4f}", f"{ours:.4f}", f"{ours / theirs - 1:+.1%}"])
+    return [*cells, f"{theirs:.4f}", f"{ours:.4f}", f"{ours / theirs - 1:+.1%}"]
 
 
 def main(names: tuple[str, ...] = DATASETS) -> None:
     items = ["NDCG@10: most popular", *PEERS, "social-ease", "over the best"]
-    header = ["dataset", *items, "friend R@10: Adamic–Adar", "social-ease", "over it"]
-    print(f"| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    header("dataset", *items, "friend R@10: Adamic–Adar", "social-ease", "over it")
     for name in names:
-        print(f"| {_row(name, sr.load(Path(os.environ['SOCIALREC_DATASETS']) / name))} |", flush=True)
+        row(name, *_cells(sr.load(real(name))))
 
 
 if __name__ == "__main__":
