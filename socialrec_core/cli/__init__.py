@@ -8,6 +8,7 @@ from importlib import import_module
 from socialrec_core.errors import SocialrecError
 
 COMMANDS = {
+    "models": "list the models, or one model's parameters",
     "evaluate": "cross-validate a model",
     "sweep": "score a grid of one or two parameters",
     "reproduce": "rerun the papers' experiments",
