@@ -26,7 +26,7 @@ from socialrec_core.solvers.paths import Paths
 Similarity = tuple[int, float, float]
 """The settings of `place_similarity`."""
 
-_NEARBY_WEIGHT = 0.2
+_NEARBY_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class MrnmfParams(CoClusterParams):
     solver: str = changed(CoClusterParams, "solver", paper="gradient")
     learning_rate: float = changed(CoClusterParams, "learning_rate", main=True)
     beta: float = number(
-        0.5,
+        2,
         "place weight",
         "How much the clusters must hold places that are close and alike. It needs coordinates or tags.",
         0,

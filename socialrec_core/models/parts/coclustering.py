@@ -10,8 +10,17 @@ from socialrec_core.compute.blas import serial_blas
 from socialrec_core.compute.reuse import reused
 from socialrec_core.compute.top import NOTHING, Top
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import entry_rows, from_entries, pattern, with_values
+from socialrec_core.data.sparse import (
+    entry_rows,
+    from_entries,
+    normalise_rows,
+    pattern,
+    transpose,
+    with_values,
+)
+from socialrec_core.graphs.communities import find_communities
 from socialrec_core.graphs.places import sorgenfrei
+from socialrec_core.graphs.similarity import nearest_rows, strongest
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import integer, number, switch
 from socialrec_core.models.parts.friend_paths import shared_items
@@ -20,6 +29,7 @@ from socialrec_core.models.parts.overlapping import (
     CommunityModel,
     as_shares,
     community_steps,
+    leaning,
     starting_shares,
 )
 from socialrec_core.models.scoring import gather_rows
@@ -29,6 +39,9 @@ from socialrec_core.solvers.paths import Paths
 from socialrec_core.solvers.products import pair_dots
 
 _USERS_AT_ONCE = 2048
+_START_NEIGHBOURS = 10
+# Of an item's shared visitors in the starting network, where its place similarities weigh one.
+_TOGETHER_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -173,17 +186,30 @@ def formula(params: CoClusterParams, places: bool = False) -> str:
     return r"\min_{U,H,L\ge 0}\ " + "+".join([*errors, prior_formula(params, "U", "H", "L")])
 
 
-def _starting_shapes(data: Dataset, params: CoClusterParams, rng: np.random.Generator) -> Blocks:
-    """Random factors, or else each community paired with a cluster of the items that it favours."""
+@reused
+def _item_partition(data: Dataset, places: Target | None, count: int, seed: int) -> np.ndarray:
+    """Of the network that joins items which are close and alike, or which the same users choose."""
+    together = nearest_rows(transpose(pattern(data.matrix)), _START_NEIGHBOURS, min_overlap=2, shrinkage=2)
+    chosen = _TOGETHER_WEIGHT * normalise_rows(together)
+    if places:
+        chosen = chosen + normalise_rows(strongest(places.matrix, _START_NEIGHBOURS))
+    return find_communities(chosen + chosen.T, count, seed)
+
+
+@serial_blas()
+def _starting_shapes(
+    data: Dataset, params: CoClusterParams, places: Target | None, rng: np.random.Generator
+) -> Blocks:
+    """Random factors, or else each side's own partition, and in H how much more than by chance they meet."""
     users = starting_shares(data, params, rng)
-    communities, clusters = users.shape[1], params.clusters or users.shape[1]
-    middle, items = 1 - rng.random((communities, clusters)), 1 - rng.random((len(data.items), clusters))
+    clusters = params.clusters or users.shape[1]
+    middle = 1 - rng.random((users.shape[1], clusters))
+    items = as_shares(1 - rng.random((len(data.items), clusters)))
     if params.community_start:
-        pairs = min(communities, clusters)
-        paired = np.arange(communities)[:, None] % pairs == np.arange(clusters) % pairs
-        visits = pattern(data.matrix).T @ users @ paired
-        items, middle = (visits / visits.mean(axis=0) + 0.1) * (1 + items), paired + 0.1 * middle
-    return {"U": users, "H": middle, "L": as_shares(items)}
+        items = leaning(items, _item_partition(data, places, clusters, int(rng.integers(2**31))))
+        visits = users.T @ (pattern(data.matrix) @ items)
+        middle = visits / np.outer(visits.sum(axis=1), visits.sum(axis=0))
+    return {"U": users, "H": middle, "L": items}
 
 
 @serial_blas()
@@ -208,7 +234,7 @@ def cocluster(
     used = {name: term for name, term in named.items() if term and term.weight and term.target.matrix.nnz}
     visits = _visits(data, *form)
     errors: dict[str, SplitTerm] = {"check-ins": ThreeFactors(visits), **used}
-    shapes = _starting_shapes(data, params, rng)
-    start = _start(shapes, visits, {term.blocks[0]: term.target for term in used.values()})
+    similarities = {term.blocks[0]: term.target for term in used.values()}
+    start = _start(_starting_shapes(data, params, similarities.get("L"), rng), visits, similarities)
     iterates = minimise(params, errors, start, {"U": 1, "H": 1, "L": params.place_ridge})
     return community_steps(iterates, params, lambda point: CoClusterModel(data, params, point, nearby))

@@ -99,12 +99,13 @@ def starting_shares(data: Dataset, params: CommunityParams, rng: np.random.Gener
     """users × communities, each row positive and summing to one."""
     count, seed = community_count(data, params), int(rng.integers(2**31))
     shares = as_shares(1 - rng.random((len(data.users), count)))
-    if params.community_start:
-        labels = _partition(data, count, seed)
-        linked = np.flatnonzero(labels != ISOLATED)
-        shares[linked] *= _OPEN_SHARE
-        shares[linked, labels[linked]] += 1 - _OPEN_SHARE
-    return shares
+    return leaning(shares, _partition(data, count, seed)) if params.community_start else shares
+
+
+def leaning(shares: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """`shares` with most of each row moved to the group it is labelled with. Isolated rows stay."""
+    own = labels[:, None] == np.arange(shares.shape[1])
+    return np.where(labels[:, None] == ISOLATED, shares, _OPEN_SHARE * shares + (1 - _OPEN_SHARE) * own)
 
 
 @reused
