@@ -7,8 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.filters import with_origin
+from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.data.reading import limits
 from socialrec_core.data.reading.assemble import Progress, quiet, read_files
 from socialrec_core.data.reading.files import from_paths
@@ -62,7 +61,7 @@ CATALOGUE = {
         "MovieLens 1M",
         "A million film ratings from 1 to 5, with titles and genres. No social network.",
         "Harper and Konstan, 2015, and GroupLens",
-        "For research, with credit. Commercial use needs permission. The archive's README has the terms.",
+        "For research, with credit. Commercial use and passing it on need permission. See its README.",
         ("https://files.grouplens.org/datasets/movielens/ml-1m.zip",),
         1_000_209,
     ),
@@ -113,7 +112,7 @@ def _checked(name: str, paths: list[Path], progress: Progress) -> Dataset:
     data = read_files(from_paths(paths), name, progress)
     if data.matrix.nnz != entry.interactions:
         raise DataError(f"{entry.title} has {entry.interactions:,} interactions, not {data.matrix.nnz:,}.")
-    return with_origin(replace(data, credit=f"{entry.credit}. {entry.terms}"), name)
+    return replace(data, credit=f"{entry.credit}. {entry.terms}", origin=Origin((name,)))
 
 
 @dataclass

@@ -24,6 +24,15 @@ PART_NAMES: dict[Part, str] = {
 }
 
 
+@dataclass(frozen=True)
+class Origin:
+    """``filtered(load(source), **filters)`` gives the dataset again."""
+
+    source: tuple[str, ...] = ()
+    """A sample's or public dataset's name, or absolute paths. Empty for an upload."""
+    filters: dict[str, int] = field(default_factory=dict)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Who rated or visited what, with whatever is known of links, tags and places.
@@ -52,6 +61,7 @@ class Dataset:
     synthetic: bool = False
     planted: dict[Side, np.ndarray] = field(default_factory=dict)
     """The generator's community of each user and item. For checking results, never for learning."""
+    origin: Origin = field(default_factory=Origin)
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, {self.summary()})"

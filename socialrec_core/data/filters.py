@@ -1,11 +1,11 @@
 """Thin a dataset to its active users and items, and remember how to get the result again."""
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import replace
 
 import numpy as np
 
 from socialrec_core.data.build import counted
-from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.data.sparse import column_sizes, pattern, transpose
 from socialrec_core.errors import DataError, ParameterError
 
@@ -17,27 +17,8 @@ FILTERS = {
 """The keywords of `filtered`, and what each does."""
 
 
-@dataclass(frozen=True)
-class Origin:
-    """``filtered(load(source), **filters)`` gives the dataset again."""
-
-    source: tuple[str, ...] = ()
-    """A sample's or public dataset's name, or absolute paths. Empty for an upload."""
-    filters: dict[str, int] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class _Traced(Dataset):
-    origin: Origin = field(default_factory=Origin)
-
-
 def origin(data: Dataset) -> Origin:
-    return data.origin if isinstance(data, _Traced) else Origin()
-
-
-def with_origin(data: Dataset, *source: str, **filters: int) -> Dataset:
-    parts = {part.name: getattr(data, part.name) for part in fields(Dataset)}
-    return _Traced(**parts, origin=Origin(source, filters))
+    return data.origin
 
 
 def filtered(data: Dataset, min_per_item: int = 0, min_per_user: int = 0, min_friends: int = 0) -> Dataset:
@@ -51,7 +32,7 @@ def filtered(data: Dataset, min_per_item: int = 0, min_per_user: int = 0, min_fr
     if min_friends and not data.has("links"):
         raise DataError(f"{data.name} has no trust or friend links, so it cannot be filtered by friends.")
     # Earlier minimums go on holding, so that one call can repeat the result.
-    before = origin(data)
+    before = data.origin
     asked = {name: max(minimum, before.filters.get(name, 0)) for name, minimum in asked.items()}
     users, items = _survivors(data, *asked.values())
     if not len(items):
@@ -61,7 +42,7 @@ def filtered(data: Dataset, min_per_item: int = 0, min_per_user: int = 0, min_fr
     dropped = (
         f"{counted(len(data.users) - len(users), 'user')} and {counted(len(data.items) - len(items), 'item')}"
     )
-    result = replace(
+    return replace(
         data,
         name=data.name if before.filters else f"{data.name} (filtered)",
         users=data.users.take(users),
@@ -73,8 +54,8 @@ def filtered(data: Dataset, min_per_item: int = 0, min_per_user: int = 0, min_fr
         coordinates=data.coordinates[items],
         notes=(*data.notes, f"The filters left out {dropped}."),
         planted={side: groups[users if side == "users" else items] for side, groups in data.planted.items()},
+        origin=Origin(before.source, {name: value for name, value in asked.items() if value}),
     )
-    return with_origin(result, *before.source, **{name: value for name, value in asked.items() if value})
 
 
 def _survivors(data: Dataset, per_item: int, per_user: int, friends: int) -> tuple[np.ndarray, np.ndarray]:

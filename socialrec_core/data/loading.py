@@ -1,12 +1,12 @@
 """`load`: a dataset from files, or from the name of a sample or of a public dataset."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from socialrec_core.data.catalogue import CATALOGUE, fetch
-from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.filters import with_origin
+from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.data.reading.assemble import read_files
 from socialrec_core.data.reading.files import from_paths, parsing
 from socialrec_core.data.reading.mapping import FILE_NAME
@@ -40,4 +40,4 @@ def load(source: Source | Sequence[Source]) -> Dataset:
     first = paths[0].resolve()
     name = first.name if first.is_dir() else first.parent.name if len(paths) > 1 else first.name.split(".")[0]
     data = read_files(from_paths(paths), name or "data")
-    return with_origin(data, *(str(path.resolve()) for path in paths))
+    return replace(data, origin=Origin(tuple(str(path.resolve()) for path in paths)))

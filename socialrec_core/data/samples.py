@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from socialrec_core.data import synthetic
-from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.filters import with_origin
+from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.data.reading.assemble import read_files
 from socialrec_core.data.reading.files import from_paths
 from socialrec_core.data.reading.mapping import Mapping, write_mapping
@@ -31,7 +30,7 @@ def sample(name: str) -> Dataset:
     data = read_files(from_paths([SAMPLE_FOLDER / name]), name)
     planted = json.loads((SAMPLE_FOLDER / name / "planted.json").read_text(encoding="utf-8"))
     groups = {side: np.array([of[label] for label in data.ids(side).labels]) for side, of in planted.items()}
-    return with_origin(replace(data, planted=groups), name)
+    return replace(data, planted=groups, origin=Origin((name,)))
 
 
 def write_samples(root: Path) -> None:

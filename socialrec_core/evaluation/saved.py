@@ -4,16 +4,16 @@ import hashlib
 import json
 import math
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, get_args
 
 from socialrec_core.data.splits import Holdout
-from socialrec_core.errors import DataError
+from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.evaluation.protocols import PROTOCOLS, Scores, metric
 from socialrec_core.evaluation.runs import Ending, Point, Recipe, Run
-from socialrec_core.models.method import method
+from socialrec_core.models.params import Value
 
 FORMAT = 1
 MOST_BYTES = 50 * 2**20
@@ -34,7 +34,22 @@ class SavedRun:
 
     @property
     def title(self) -> str:
-        return self.name or self.run.recipe.label
+        recipe = self.run.recipe
+        return self.name or (recipe.model if obstacle(recipe) else recipe.label)
+
+
+def obstacle(recipe: Recipe) -> str:
+    """Why this release cannot run a saved recipe again; empty if it can."""
+    try:
+        recipe.having({})
+    except ParameterError as error:
+        return str(error)
+    return ""
+
+
+def parameters(recipe: Recipe) -> dict[str, Value]:
+    """Every value. A recipe that this release cannot run holds them all, as they were saved."""
+    return dict(recipe.values) if obstacle(recipe) else vars(recipe.params)
 
 
 def _recipe_json(recipe: Recipe) -> dict[str, Any]:
@@ -42,7 +57,7 @@ def _recipe_json(recipe: Recipe) -> dict[str, Any]:
     return {
         "model": recipe.model,
         "preset": recipe.preset,
-        "parameters": vars(recipe.params),
+        "parameters": parameters(recipe),
         "seed": recipe.seed,
         "holdout": asdict(recipe.holdout),
         "protocols": recipe.protocols,
@@ -105,6 +120,12 @@ def _amount(value: Any) -> float:
     return float(value)
 
 
+def _value(value: Any) -> Value:
+    if not isinstance(_typed(value, float, int, bool, str), str):
+        _amount(value)
+    return value
+
+
 def _numbers(stored: Any) -> Scores:
     return {
         _typed(name, str): math.nan if value is None else _amount(value) for name, value in stored.items()
@@ -128,10 +149,10 @@ def _recipe(stored: Any) -> Recipe:
     if not protocols:
         raise ValueError("a run has no protocol")
     ks = tuple(map(_count, stored["ks"] or ())) or None
-    recipe = Recipe(
-        method(stored["model"]).name, stored["preset"], (), _count(stored["seed"]), holdout, protocols
-    )
-    return replace(recipe, ks=ks).having(_typed(stored["parameters"], dict))
+    values = tuple((_typed(name, str), _value(value)) for name, value in stored["parameters"].items())
+    model, preset = _typed(stored["model"], str), _typed(stored["preset"], str)
+    recipe = Recipe(model, preset, values, _count(stored["seed"]), holdout, protocols, ks)
+    return recipe if obstacle(recipe) else recipe.having({})
 
 
 def _saved(stored: Any) -> SavedRun:
@@ -165,16 +186,19 @@ def loads(content: bytes) -> list[SavedRun]:
     """The runs in a file. Raises `DataError` with the cause if it cannot be read."""
     if len(content) > MOST_BYTES:
         raise DataError(f"A file of runs may hold {MOST_BYTES >> 20} MB at most. Export fewer at a time.")
+    runs: list[SavedRun] = []
+    damaged = "This is not a readable file of saved runs"
     try:
-        document = json.loads(content)
+        document = _typed(json.loads(content), dict)
         if _count(document["format"]) <= FORMAT:
-            return [_saved(stored) for stored in _typed(document["runs"], list)]
+            for number, stored in enumerate(_typed(document["runs"], list), 1):
+                damaged = f"Run {number} of this file is damaged"
+                runs.append(_saved(stored))
+            return runs
     except KeyError as error:
-        raise DataError(f"This is not a file of saved runs: it lacks the field {error}.") from None
+        raise DataError(f"{damaged}: it lacks the field {error}.") from None
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise DataError(
-            f"This is not a readable file of saved runs: {str(error)[:300].rstrip('.')}."
-        ) from None
+        raise DataError(f"{damaged}: {str(error)[:300].rstrip('.')}.") from None
     raise DataError(
         f"These runs are in format {document['format']}, from a newer socialrec. Upgrade to open them."
     )

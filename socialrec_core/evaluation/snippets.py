@@ -2,7 +2,7 @@
 
 import shlex
 
-from socialrec_core.data.filters import Origin
+from socialrec_core.data.dataset import Origin
 from socialrec_core.evaluation.runs import Recipe
 
 PLACEHOLDER = "PATH/TO/YOUR/DATA"

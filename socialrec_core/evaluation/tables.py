@@ -10,8 +10,9 @@ from socialrec_core.evaluation.comparisons import Comparison
 from socialrec_core.evaluation.jobs import Results
 from socialrec_core.evaluation.protocols import metric
 from socialrec_core.evaluation.runs import Run, written
+from socialrec_core.evaluation.saved import parameters
 from socialrec_core.evaluation.statistics import Estimate
-from socialrec_core.models.method import method
+from socialrec_core.models.method import methods
 
 _GREEK = dict(
     zip("αβγηλμσω", ("alpha", "beta", "gamma", "eta", "lambda", "mu", "sigma", "omega"), strict=True)
@@ -58,7 +59,9 @@ def readable_groups(comparison: Comparison, results: Results, name: str) -> pd.D
 
 
 def _facts(run: Run) -> dict[str, str]:
-    recipe, specs = run.recipe, run.recipe.params.specs()
+    recipe, model = run.recipe, methods().get(run.recipe.model)
+    # A saved run may name a model or a parameter that this release no longer has.
+    labels = {name: spec.label for name, spec in model.params.specs().items()} if model else {}
     return {
         **{
             metric(name).label: f"{value:.0f}" if name == "unseen" else f"{value:.4f}"
@@ -67,12 +70,12 @@ def _facts(run: Run) -> dict[str, str]:
         "Ending": f"{run.ending} at iteration {run.iterations}",
         "Seconds": f"{run.seconds:.2f}",
         "Dataset": f"{run.dataset} ({run.fingerprint[:6]})",
-        "Model": method(recipe.model).title,
+        "Model": model.title if model else recipe.model,
         "Preset": recipe.preset,
         "Scored on": recipe.holdout.part,
         "Training share": written(recipe.holdout.train_share),
         "Seed": str(recipe.seed),
-        **{specs[name].label: written(value) for name, value in vars(recipe.params).items()},
+        **{labels.get(name, name): written(value) for name, value in parameters(recipe).items()},
     }
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import socialrec_core as sr
 from socialrec_core.data.build import from_frames
-from socialrec_core.data.filters import filtered, origin
+from socialrec_core.data.filters import filtered
 
 
 def test_dropping_a_user_can_drop_a_place_and_then_another_user():
@@ -29,7 +29,7 @@ def test_every_minimum_holds_and_the_origin_repeats_the_result(per_item, per_use
     assert data.matrix.sum(axis=0).min() >= per_item
     assert data.matrix.sum(axis=1).min() >= per_user
     assert data.friends.sum(axis=1).min() >= friends
-    assert data.fingerprint == filtered(sr.load(origin(data).source), **origin(data).filters).fingerprint
+    assert data.fingerprint == filtered(sr.load(data.origin.source), **data.origin.filters).fingerprint
 
 
 def test_a_rating_of_zero_counts_and_is_kept():

@@ -6,7 +6,7 @@ import pytest
 
 import socialrec_core as sr
 from socialrec_core.cli import main
-from socialrec_core.data.filters import filtered, origin
+from socialrec_core.data.filters import filtered
 from socialrec_core.data.splits import Holdout
 from socialrec_core.evaluation.runs import NOW_AND_THEN, Recipe, Watch, finish, moments
 from socialrec_core.evaluation.snippets import as_command, as_python
@@ -55,7 +55,7 @@ def test_copied_python_and_command_give_the_same_numbers(capsys, hide_links):
     recipe = Recipe.of(data, "sr2", values=values, seed=5, holdout=holdout, protocols=["error"])
     scores = finish(data, recipe).scores
 
-    exec(as_python(recipe, origin(data)), {})
+    exec(as_python(recipe, data.origin), {})
     assert capsys.readouterr().out.strip() == str(scores)
-    assert main([*shlex.split(as_command(recipe, origin(data)))[1:], "--json"]) == 0
+    assert main([*shlex.split(as_command(recipe, data.origin))[1:], "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["folds"] == [scores]

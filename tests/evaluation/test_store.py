@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import socialrec_core as sr
 from socialrec_core.evaluation import store as stores
 from socialrec_core.evaluation.runs import Recipe, Watch, finish
-from socialrec_core.evaluation.saved import SavedRun, dumps, loads
+from socialrec_core.evaluation.saved import SavedRun, dumps, loads, obstacle
 from socialrec_core.evaluation.store import FolderStore, MemoryStore, add, runs_folder
 from socialrec_core.evaluation.tables import differences
 
@@ -35,6 +35,30 @@ def test_a_format_1_file_still_opens():
     assert vars(saved.run.recipe.params).items() >= stored["recipe"]["parameters"].items()
     assert saved.run.scores == stored["scores"]
     assert [point.iteration for point in saved.run.curve] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (b'"mf"', b'"retired"', "no model 'retired'"),
+        (b'"guarded"', b'"retired"', "no parameter 'retired'"),
+        (b'"als"', b'"retired"', "solver must be one of"),
+    ],
+)
+def test_a_run_opens_whole_though_this_release_cannot_run_it(tmp_path, old, new, cause):
+    content, store = FORMAT_1.replace(old, new), FolderStore(tmp_path)
+    add(store, loads(content))
+    (saved,) = store.all().values()
+    assert cause in obstacle(saved.run.recipe)
+    assert json.loads(dumps([saved])) == json.loads(content)
+    assert "retired" in differences({replace(saved, name="").title: saved.run}).to_numpy()
+
+
+def test_a_damaged_run_is_named_by_its_place():
+    document = json.loads(FORMAT_1)
+    document["runs"].append({"name": "typed"})
+    with pytest.raises(sr.DataError, match=r"Run 2 .* lacks the field 'curve'"):
+        loads(json.dumps(document).encode())
 
 
 @given(st.text(), st.booleans())

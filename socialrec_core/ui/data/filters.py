@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.filters import FILTERS, filtered, origin
+from socialrec_core.data.filters import FILTERS, filtered
 from socialrec_core.errors import DataError
 from socialrec_core.ui import controls, state
 from socialrec_core.ui.text import plain
@@ -15,7 +15,7 @@ def _unfiltered_name() -> str:
     """The picker's entry for the dataset that the current one was filtered from, or for itself."""
     name = state.dataset_name()
     whole = st.session_state.get("filtered_from", {}).get(name)
-    return whole if whole in state.dataset_names() and origin(state.dataset()).filters else name
+    return whole if whole in state.dataset_names() and state.dataset().origin.filters else name
 
 
 def _apply(minimums: dict[str, int], name: str, value: int) -> None:
@@ -34,7 +34,7 @@ def _apply(minimums: dict[str, int], name: str, value: int) -> None:
 
 
 def show(data: Dataset) -> None:
-    whole_name, minimums = _unfiltered_name(), origin(data).filters
+    whole_name, minimums = _unfiltered_name(), data.origin.filters
     whole = state.dataset_named(whole_name)
     unit = "ratings" if whole.has("ratings") else "visits"
     labels = {
