@@ -121,7 +121,7 @@ def _amount(value: Any) -> float:
 
 
 def _value(value: Any) -> Value:
-    if not isinstance(_typed(value, float, int, bool, str), str):
+    if not isinstance(_typed(value, float, int, bool, str), bool | str):
         _amount(value)
     return value
 
