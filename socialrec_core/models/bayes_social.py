@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import column_sizes, pattern, row_sizes, transpose, unit_rows, with_values
+from socialrec_core.data.sparse import pattern, row_sizes, transpose, unit_rows, with_values
 from socialrec_core.graphs.similarity import tag_weights
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params, changed, switch
@@ -52,26 +52,27 @@ class BayesParams(Params):
     friends_vote: bool = friends_vote()
 
 
-def _activity(counts: np.ndarray) -> csr_array:
-    """A constant, and the standardised log of how many ratings a row has."""
-    logs = np.log1p(counts)
-    active = logs[counts > 0]
-    return csr_array(np.column_stack([np.ones(len(logs)), (logs - active.mean()) / max(active.std(), 0.5)]))
+def _activity(ratings: np.ndarray, others: list[csr_array]) -> csr_array:
+    """A constant, and the standardised logs of how many ratings, and how many links or tags, a row has."""
+    logs = np.log1p(np.column_stack([ratings, *map(row_sizes, others)]))
+    active = logs[ratings > 0]
+    standard = (logs - active.mean(axis=0)) / np.maximum(active.std(axis=0), 0.5)
+    return csr_array(np.column_stack([np.ones(len(logs)), standard]))
 
 
 def _features(data: Dataset, params: BayesParams) -> dict[str, list[csr_array]]:
-    users: list[csr_array] = []
-    items: list[csr_array] = []
-    if params.who_rated_what:
-        users.append(pattern(data.matrix))
-        items.append(transpose(users[-1]))
+    seen = {"users": pattern(data.matrix), "items": transpose(pattern(data.matrix))}
+    known: dict[str, list[csr_array]] = {"users": [], "items": []}
     if params.trust and data.has("links"):
-        users += [data.links, transpose(data.links)] if data.directed else [data.links]
+        known["users"] = [data.links, transpose(data.links)] if data.directed else [data.links]
     if params.tags and data.has("tags"):
-        items.append(tag_weights(data))
+        known["items"] = [tag_weights(data)]
     return {
-        "users": [_activity(row_sizes(data.matrix)), *map(unit_rows, users)],
-        "items": [_activity(column_sizes(data.matrix)), *map(unit_rows, items)],
+        side: [
+            _activity(row_sizes(seen[side]), known[side]),
+            *map(unit_rows, [seen[side]] * params.who_rated_what + known[side]),
+        ]
+        for side in OTHER
     }
 
 

@@ -16,7 +16,7 @@ from socialrec_core.solvers.ordinal import Bands, draw_hidden
 from socialrec_core.solvers.products import pair_dots
 
 # How many ratings' worth of evidence holds a user's or an item's noise at the common level.
-_NOISE_PRIOR = {"users": 12, "items": 30}
+_NOISE_PRIOR = {"users": 16, "items": 20}
 _START_PRECISION = 6.0
 
 
