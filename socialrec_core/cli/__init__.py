@@ -1,9 +1,12 @@
 """The `socialrec` command."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 
 from socialrec_core.errors import SocialrecError
 
@@ -16,9 +19,11 @@ COMMANDS = {
 """Each is a module here with `add_arguments(parser)` and `run(arguments)`. With none, the dashboard opens."""
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+def _run(words: list[str]) -> None:
     name = words.pop(0) if words and words[0] in COMMANDS else None
+    guess = get_close_matches(words[0], COMMANDS, 1, 0.75) if words and not name else None
+    if guess and not Path(words[0]).exists():
+        raise SocialrecError(f"{words[0]} is neither a command nor a file. Did you mean {guess[0]}?")
     command = import_module(f"{__name__}.{name or 'dashboard'}")
     others = "".join(f"\n  socialrec {each:10} {summary}" for each, summary in COMMANDS.items())
     parser = argparse.ArgumentParser(
@@ -28,11 +33,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     command.add_arguments(parser)
+    command.run(parser.parse_intermixed_args(words))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
     try:
-        command.run(parser.parse_intermixed_args(words))
+        _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
     except SocialrecError as error:
         print(f"socialrec: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     return 0

@@ -35,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _holdouts(arguments: argparse.Namespace) -> list[Holdout]:
+    if arguments.fold < 0:
+        raise ParameterError(f"--fold must be 0 or more, not {arguments.fold}.")
     if arguments.train_share is not None:
         return [
             Holdout(
@@ -80,7 +82,7 @@ def _as_json(data: Dataset, recipe: Recipe, scores: pd.DataFrame) -> str:
 
 
 def _as_tables(data: Dataset, recipe: Recipe, scores: pd.DataFrame) -> str:
-    shown = scores.rename(index=lambda fold: f"fold {fold}")
+    shown = scores.astype(float).rename(index=lambda fold: f"fold {fold}")
     if len(scores) > 1:
         shown.loc["mean"], shown.loc["std"] = scores.mean(), scores.std()
     blocks = [f"{recipe.label} on {data.name}{' (synthetic)' * data.synthetic}, {recipe.holdout.part} part"]

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import sys
 from typing import Any
 
 from socialrec_core.data.dataset import Dataset
@@ -24,8 +25,11 @@ def add_data(parser: argparse.ArgumentParser) -> None:
 
 
 def dataset(arguments: argparse.Namespace) -> Dataset:
-    """What the options of `add_data` name."""
-    return filtered(load(arguments.data), **{name: getattr(arguments, name) for name in FILTERS})
+    """What the options of `add_data` name. How a user's own files were read goes to standard error."""
+    data = filtered(load(arguments.data), **{name: getattr(arguments, name) for name in FILTERS})
+    for note in () if data.synthetic else data.notes:
+        print(note, file=sys.stderr)
+    return data
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:

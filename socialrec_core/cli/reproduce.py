@@ -59,9 +59,7 @@ def _datasets(arguments: argparse.Namespace) -> Iterator[Dataset]:
     for name in arguments.dataset or ():
         if name not in folders:
             raise unknown("dataset", name, folders)
-    # A folder of several zips is a store of downloads, not one dataset.
-    unpacked = [name for name, path in folders.items() if len(list(path.glob("*.zip"))) < 2]
-    for name in arguments.dataset or unpacked:
+    for name in arguments.dataset or folders:
         try:
             yield options.dataset(argparse.Namespace(**vars(arguments) | {"data": [str(folders[name])]}))
         except DataError as error:

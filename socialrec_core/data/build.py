@@ -53,6 +53,7 @@ def from_frames(
         links = links.iloc[:, :3].set_axis(["user", "friend", "weight"][: links.shape[1]], axis=1)
         links = _checked(links, "links", "user", "friend")
         _require_match(links, ["user", "friend"], user_ids, "user")
+        _refuse_decimal_ids(links, user_ids)
         user_ids = Ids(_in_order(interactions["user"], links["user"], links["friend"]))
     matrix = _matrix(interactions, kind, user_ids, item_ids, notes)
     if silent := int((row_sizes(matrix) == 0).sum()):
@@ -142,6 +143,15 @@ def _require_match(frame: pd.DataFrame, columns: Iterable[str], ids: Ids, noun: 
             f"{frame.attrs['file']}: none of its {noun} ids match the ratings or visits. It has ids such as "
             f"{example!r}, and they have {ids.labels[0]!r}. Ids are compared as text: check the columns."
         )
+
+
+def _refuse_decimal_ids(links: pd.DataFrame, users: Ids) -> None:
+    """An export that turns one column's 7 into 7.0 would make a new user of everybody in it."""
+    for column in ("user", "friend"):
+        labels = links[column].cat.categories
+        mangled = ~labels.isin(users.labels) & labels.str.removesuffix(".0").isin(users.labels)
+        problem = 'the id {} is a known user\'s with ".0" added. Ids are text: save them as whole numbers.'
+        refuse_rows(links, mangled[links[column].cat.codes], column, problem)
 
 
 def _numbers(frame: pd.DataFrame, column: str, noun: str) -> np.ndarray:

@@ -61,6 +61,21 @@ def test_a_failed_load_names_the_line_and_changes_nothing(visit):
     expect(page.get_by_test_id("stSidebar")).to_contain_text("12 users")
 
 
+def test_excels_unicode_text_loads_once_its_encoding_is_chosen(visit):
+    page = visit("data")
+    page.get_by_role("tab", name="Upload your own").click()
+    content = "Survey\r\nUSER\tITEM\tRATING\r\n007\tCafé\t3,5\r\n7\tCafé\t-1\r\n".encode("utf-16")
+    file = {"name": "Book1.txt", "mimeType": "text/plain", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("this is not UTF-8 text").first).to_be_visible()
+    press(page, "Format")
+    choose(page, "Encoding", "utf-16")
+    settle(page)
+    page.keyboard.press("Escape")
+    press(page, "Load dataset")
+    expect(count(page, "Users")).to_have_text("2")
+
+
 def test_markup_and_formulas_in_names_stay_text(visit):
     page, markup = visit("data"), "<img src=x class=injected> **bold** [link](x)"
     upload(page, **{"ratings **x**": f"user,item,rating,{markup}\n=1+1,{markup},4,a\nbob,x,3,b\n"})

@@ -1,6 +1,8 @@
 import json
 import shutil
 import socket
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -53,6 +55,8 @@ def test_tables_name_the_protocol_and_synthetic_data(capsys):
         ("evaluate films --model imf --folds 0", "1 or more"),
         ("evaluate films --model imf --fold 2", "--train-share"),
         ("evaluate city --model popular --protocols error", "cannot be scored"),
+        ("evaluate films --model imf --train-share 0.8 --fold -1", "0 or more"),
+        ("evalute films --model imf", "Did you mean evaluate?"),
         ("evaluate nowhere --model imf", "nowhere is not a file"),
         ("nowhere --no-browser --port 0", "nowhere is not a file"),
         ("--port 70000", "Cannot listen"),
@@ -61,6 +65,40 @@ def test_tables_name_the_protocol_and_synthetic_data(capsys):
 def test_a_mistake_is_named_without_a_traceback(capsys, line, message):
     assert main(line.split()) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_file_that_was_not_used_is_named(tmp_path, capsys):
+    shutil.copy(SAMPLE_FOLDER / "classroom" / "ratings.csv", tmp_path)
+    (tmp_path / "trust.json").write_text("[]")
+    assert main(["evaluate", str(tmp_path), "--model", "bias", "--json"]) == 0
+    printed = capsys.readouterr()
+    assert "trust.json: not used" in printed.err
+    assert json.loads(printed.out, parse_constant=pytest.fail)["mean"]["rmse"] > 0
+
+
+def test_a_closed_pipe_gives_no_traceback():
+    command = [sys.executable, "-m", "socialrec_core.cli", "evaluate", "classroom", "--model", "bias"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_a_sweep_on_a_cluster_prints_the_local_table(tmp_path, capsys):
+    distributed = pytest.importorskip("distributed")
+    words = ["sweep", "classroom", "--model", "mf", "--vary", "factors=2,3", "--folds", "2"]
+    assert main(words) == 0
+    local = capsys.readouterr().out
+    with distributed.LocalCluster(
+        n_workers=1,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        local_directory=tmp_path,
+    ) as cluster:
+        assert main([*words, "--scheduler", cluster.scheduler_address]) == 0
+        assert cluster.scheduler.n_tasks >= 4
+    assert capsys.readouterr().out == local
 
 
 def test_a_port_in_use_is_named(capsys):

@@ -6,6 +6,8 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
+import scipy.io
+from scipy.sparse import csc_array
 
 import socialrec_core as sr
 from socialrec_core.data.reading import assemble, limits
@@ -35,6 +37,23 @@ def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, suffix, limit, uni
     monkeypatch.setattr(limits, limit, 1000)
     with pytest.raises(sr.DataError, match=f"the limit is 1,000 {unit}"):
         sr.load(write(tmp_path / f"ratings.{suffix}"))
+
+
+def test_repeated_parquet_text_is_measured_before_it_is_decoded(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
+    pd.DataFrame({"user": ["a" * 1000] * 200, "item": 1, "rating": 3}).to_parquet(
+        tmp_path / "ratings.parquet"
+    )
+    with pytest.raises(sr.DataError, match="100,000 bytes"):
+        sr.load(tmp_path)
+
+
+def test_a_sparse_matlab_matrix_is_measured_before_it_is_decoded(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(scipy.io, "loadmat", lambda *_, **__: pytest.fail("the matrix was read"))
+    scipy.io.savemat(tmp_path / "ratings.mat", {"r": csc_array([[2.0] * 100] * 100)}, do_compression=True)
+    with pytest.raises(sr.DataError, match="100,000 bytes"):
+        sr.load(tmp_path)
 
 
 def test_an_endless_line_is_refused(load_files):

@@ -208,10 +208,12 @@ def test_a_table_of_web_links_is_no_social_network(load_files):
 def test_movielens_1m_is_read_as_published(load_files):
     data = load_files(
         ratings_dat="1::1::5::978300760\n1::2::3::978302109\n",
-        movies_dat="1::Été: A Tale (1995)::Drama|War\n2::Two, The (1996)::Drama\n".encode("latin-1"),
+        movies_dat="1::Toy Story (1995)::Animation|Comedy\n2::Été: A Tale (1996)::Drama|War\n".encode(
+            "latin-1"
+        ),
         users_dat="1::F::1::10::48067\n",
     )
-    assert (data.items.names[0], tags_of(data, "1")) == ("Été: A Tale (1995)", {"Drama", "War"})
+    assert (data.items.names[1], tags_of(data, "2")) == ("Été: A Tale (1996)", {"Drama", "War"})
 
 
 def test_ciao_matrices_give_the_rating_not_the_category(load_files):

@@ -12,9 +12,10 @@ from socialrec_core.data.dataset import Dataset, Kind
 from socialrec_core.data.reading import limits
 from socialrec_core.data.reading.cells import read_frame
 from socialrec_core.data.reading.files import File
-from socialrec_core.data.reading.mapping import Mapping, mapping_in
+from socialrec_core.data.reading.headers import links_start_with_header, refuse_doubtful_header
+from socialrec_core.data.reading.mapping import FILE_NAME, Mapping, mapping_in
 from socialrec_core.data.reading.plan import Reading, check_plan, plan
-from socialrec_core.data.reading.vocabulary import INTERACTIONS, LINKS
+from socialrec_core.data.reading.vocabulary import INTERACTIONS, LINKS, ROLES
 
 Progress = Callable[[float, str], None]
 """Told the share that is done and what is going on. It may raise to cancel."""
@@ -43,9 +44,18 @@ def assemble(readings: list[Reading], mapping: Mapping, name: str, progress: Pro
     if kind == "ratings" and (interactions["rating"] == 1).all():
         kind = "counts"
         notes.append("Every rating is 1, so there is no scale to predict: read as counts.")
-    role, links = next(((r.role, frame) for r, frame in parts if r.role in LINKS), ("trust", None))
-    if links is not None:
-        links = links[[field for field in ("user", "friend", "weight") if field in links]]
+    role, links = None, None
+    for reading, frame in parts:
+        if reading.role in INTERACTIONS:
+            refuse_doubtful_header(reading, frame)
+        elif reading.role in LINKS:
+            role, links = reading.role, frame[[field for field in ROLES["links"].fields if field in frame]]
+            if links_start_with_header(reading, links, interactions["user"]):
+                notes.append(
+                    f"{reading.table.name}: its first row names no known user, so it is taken for a header. "
+                    f"If it is a link, say so under Format on the Data page or header = false in {FILE_NAME}."
+                )
+                links = links[1:]
     lookups = [frame for reading, frame in parts if reading.role == "tag_names"]
     about_items = [(reading, frame) for reading, frame in parts if "item" in frame]
     data = from_frames(

@@ -18,7 +18,7 @@ from socialrec_core.errors import DataError
 _MISSING = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none", r"\n"]
 _WORDS = {"true": "1", "false": "0", "trust": "1", "distrust": "-1"}
 _NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?"
-_TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
+_TOTALS = ("total", "totals", "grand total", "subtotal", "sum", "count", "average", "avg", "mean")
 
 
 def read_frame(reading: Reading, advance: Callable[[int], None]) -> pd.DataFrame:
@@ -36,7 +36,7 @@ def read_frame(reading: Reading, advance: Callable[[int], None]) -> pd.DataFrame
             size += cells.nbytes
             numeric = field in NUMERIC_FIELDS and reading.entry.decimal != ","
             chunks[field].append(_plain_numbers(cells, whole=field == "visits") if numeric else cells)
-        # Parquet stores a repeated text once, so its stated size is no bound.
+        # Text inside Parquet lists is not measured beforehand.
         limits.within_size(0, size, table.name)
     columns = {field: _joined(chunks.pop(field)) for field in reading.columns}
     frame = pd.DataFrame(columns, pd.Index(np.concatenate(numbers)), copy=False)
@@ -120,7 +120,7 @@ def _refuse_totals(frame: pd.DataFrame) -> None:
         last = frame[field].iloc[-1]
         if str(last).lower().rstrip(":") in _TOTALS and (frame[field] == last).sum() == 1:
             others = frame.iloc[-1].drop(field).dropna().astype("str")
-            if others.str.fullmatch(r"[-0-9.,]+").all():
+            if others.str.fullmatch(r"[-0-9.,]+( \w+)?").all():
                 refuse_rows(frame[-1:], np.ones(1), field, "{} starts a row of totals. Delete the row.")
 
 

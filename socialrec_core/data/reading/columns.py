@@ -169,8 +169,13 @@ def _by_elimination(outline: Outline, role: str, wanted: list[str], free: list[i
     if missing:
         return dict(zip(missing, free, strict=True)) if len(free) == len(missing) else {}
     # A column of signs must not be passed over, or distrust would count as trust.
-    signs = [column for column in free if all(map(_SIGNED.fullmatch, outline.values(column)))]
+    signs = [column for column in free if _holds_signs(outline.values(column))]
     return {"weight": signs[0]} if "weight" in wanted and len(signs) == 1 else {}
+
+
+def _holds_signs(cells: list[str]) -> bool:
+    negative = all(map(is_number, cells)) and any(cell[0] in "-−" for cell in cells)
+    return negative or all(map(_SIGNED.fullmatch, cells))
 
 
 def _by_position(outline: Outline, role: str, wanted: list[str], free: list[int]) -> dict[str, int]:
@@ -201,7 +206,7 @@ def check_columns(outline: Outline, role: str, columns: dict[str, int], table: s
         example = "; ".join(f"{field} = {n}" for n, field in enumerate(required, 1))
         raise DataError(
             f"{table}: {cause}. Give it a header with the names {', '.join(required)}, choose the columns "
-            f"on the Data page, or number them in {FILE_NAME} beside it, a line each: "
+            f"on the Data page, or number them in {FILE_NAME} beside it, a line each, such as: "
             f'[{role}]; file = "{file}"; {example}'
         )
     exclusive = [column for field, column in columns.items() if field != "name"]

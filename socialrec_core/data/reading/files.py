@@ -3,9 +3,9 @@
 import gzip
 import io
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -42,6 +42,12 @@ class File:
     """Its path inside the folder or archive, with forward slashes."""
     size: int
     opener: Callable[[], IO[bytes]]
+    source: PurePosixPath = field(default_factory=PurePosixPath)
+    """The archive that it is in, or its folder where several were named."""
+
+    @property
+    def home(self) -> PurePosixPath:
+        return (self.source / self.name).parent
 
     @property
     def path(self) -> PurePosixPath:
@@ -87,11 +93,15 @@ class File:
             return stream.read()
 
 
-def from_paths(paths: Iterable[Path]) -> list[File]:
+def from_paths(paths: Sequence[Path]) -> list[File]:
     files: list[File] = []
     for path in paths:
         with parsing(str(path)):
-            files += _in_folder(path) if path.is_dir() else _offered(_on_disk(path, path.name))
+            if path.is_dir():
+                folder = PurePosixPath(path.name if len(paths) > 1 else "")
+                files += [replace(file, source=folder / file.source) for file in _in_folder(path)]
+            else:
+                files += _offered(_on_disk(path, path.name))
     return _distinct(files)
 
 
@@ -106,7 +116,7 @@ def _on_disk(path: Path, name: str) -> File:
 
 
 def _offered(file: File) -> list[File]:
-    return _in_archive(file) if file.path.suffix == ".zip" else [file]
+    return _with_archives_opened(_in_archive(file)) if file.path.suffix == ".zip" else [file]
 
 
 def _visible(name: str) -> bool:
@@ -118,16 +128,24 @@ def _in_folder(folder: Path) -> list[File]:
         names = {path.relative_to(folder).as_posix(): path for path in sorted(folder.glob(pattern))}
         return [_on_disk(path, name) for name, path in names.items() if _visible(name) and path.is_file()]
 
-    files = matching("*")
-    loose = {file.path.name for file in files}
-    bare = not any(file.is_table for file in files)
-    for archive in [file for file in files if file.path.suffix == ".zip" and (bare or named_role(file.stem))]:
-        files.remove(archive)
-        # An archive often lies beside what was unpacked from it.
-        files += [file for file in _in_archive(archive) if file.path.name not in loose]
-    if "dataset.toml" in loose or not any(file.is_table for file in files):
+    files = _with_archives_opened(matching("*"))
+    if any(file.name.lower() == "dataset.toml" for file in files) or not any(file.is_table for file in files):
         files += matching("*/*")
     return files
+
+
+def _with_archives_opened(files: list[File]) -> list[File]:
+    """Those named like a table are opened, or all if there is no table beside them."""
+    loose = {file.path.name for file in files}
+    bare = not any(file.is_table for file in files)
+    opened = []
+    for file in files:
+        if file.path.suffix == ".zip" and (bare or named_role(file.stem)):
+            # An archive often lies beside what was unpacked from it.
+            opened += [entry for entry in _in_archive(file) if entry.path.name not in loose]
+        else:
+            opened.append(file)
+    return opened
 
 
 def _in_archive(file: File) -> list[File]:
@@ -148,7 +166,9 @@ def _in_archive(file: File) -> list[File]:
         if entry.flag_bits & 1:
             raise DataError(f"{file.name} is protected by a password. Zip the files again without one.")
         if _visible(str(name)):
-            files.append(File(str(name), entry.file_size, partial(open_entry, entry)))
+            files.append(
+                File(str(name), entry.file_size, partial(open_entry, entry), file.source / file.name)
+            )
     if all("/" in file.name for file in files) and len({file.name.split("/")[0] for file in files}) == 1:
         return [replace(file, name=file.name.split("/", 1)[1]) for file in files]
     return files

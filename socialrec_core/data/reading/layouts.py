@@ -18,7 +18,7 @@ def published_entries(files: list[File]) -> list[Entry]:
 
     if starts("tags.dat", b"tagID\ttagValue"):  # Last.fm, from HetRec 2011
         return [Entry(named["tags.dat"].name, role="tag_names", encoding="latin-1")]
-    if starts("movies.dat", b"1::") and "tags.dat" not in named:  # MovieLens 1M
+    if starts("movies.dat", b"1::Toy Story (1995)::Animation"):  # MovieLens 1M
         columns: dict[str, int | str | None] = {"item": 1, "name": 2, "tag": 3}
         return [Entry(named["movies.dat"].name, role="items", columns=columns, encoding="latin-1")]
     return []

@@ -70,6 +70,12 @@ def plan(files: list[File], mapping: Mapping) -> list[Reading]:
 
 
 def check_plan(readings: list[Reading]) -> None:
+    homes = dict.fromkeys(str(r.table.file.home) for r in readings if r.role in INTERACTIONS)
+    if len(homes) > 1 and "." not in homes:
+        raise DataError(
+            f"This is more than one dataset: {' and '.join(list(homes)[:8])} each hold ratings or check-ins. "
+            "Load one of them at a time."
+        )
     for reading in readings:
         if reading.role and reading.problem:
             raise DataError(reading.problem)
@@ -197,7 +203,18 @@ def _without_rivals(ranked: list[tuple[int, Reading]]) -> list[Reading]:
     for reason, reading in ranked:
         group = next((group for group in (INTERACTIONS, LINKS) if reading.role in group), None)
         best = max(other for other, rival in ranked if rival.role in (group or [reading.role]))
-        if reading.role and reason < (best if group else min(best, _NAME)):
+        # Ratings that lie in another folder or archive are another dataset, however they are named.
+        elsewhere = (
+            group == INTERACTIONS
+            and best != _DECLARED
+            and not any(
+                other == best
+                and rival.role in INTERACTIONS
+                and reading.table.file.home.is_relative_to(rival.table.file.home)
+                for other, rival in ranked
+            )
+        )
+        if reading.role and not elsewhere and reason < (best if group else min(best, _NAME)):
             reading = interpret(reading.table, Entry())
         readings.append(reading)
     return readings

@@ -2,7 +2,9 @@
 
 import io
 import re
+import struct
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +20,7 @@ from socialrec_core.data.reading.text import ROWS, Block, text_blocks
 from socialrec_core.errors import DataError
 
 _BATCH = 2**15
+_MATLAB_COMPRESSED = 15
 
 
 @dataclass(frozen=True)
@@ -92,11 +95,21 @@ def _from_columns(columns: Sequence[pa.Array], first: int) -> Block:
 def _parquet(file: File) -> Table:
     import pyarrow.parquet as pq
 
-    parquet = pq.ParquetFile(pa.BufferReader(file.read()))
+    content = pa.BufferReader(file.read())
+    parquet = pq.ParquetFile(content)
     facts = parquet.metadata
     size = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
     limits.within_size(facts.num_rows, size, file.name)
     names = [name for name in parquet.schema_arrow.names if not name.startswith("__index_level_")]
+    # A repeated text is stored once, so the stated size is no bound. Kept so, it is cheap to measure.
+    texts = [
+        each.path for each in parquet.schema if each.physical_type == "BYTE_ARRAY" and each.path in names
+    ]
+    size = 0
+    for batch in pq.ParquetFile(content, read_dictionary=texts).iter_batches(2**20, columns=texts):
+        for column in filter(lambda column: pa.types.is_dictionary(column.type), batch.columns):
+            size += pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py()
+        limits.within_size(0, size, file.name)
 
     def cells() -> Iterator[Block]:
         first = 1
@@ -147,13 +160,31 @@ def _sheets(file: File) -> list[Table]:
     ]
 
 
+def _unpacked_size(content: bytes) -> int:
+    """Of a MATLAB file's variables. Each starts with its type and size, and so do compressed contents."""
+    order = "<" if content[126:128] == b"IM" else ">"
+    position, total = 128, 0
+    while position + 8 <= len(content):
+        kind, size = struct.unpack_from(f"{order}II", content, position)
+        start, position = position + 8, position + 8 + size
+        if kind == _MATLAB_COMPRESSED:
+            _, size = struct.unpack(
+                f"{order}II", zlib.decompressobj().decompress(content[start : start + 4096], 8)
+            )
+        total += size
+    return total
+
+
 def _variables(file: File) -> list[Table]:
     from scipy.io import loadmat, matlab, whosmat
     from scipy.sparse import coo_array, issparse
 
     stream = io.BytesIO(file.read())
-    if matlab.matfile_version(stream)[0] == 2:
+    version = matlab.matfile_version(stream)[0]
+    if version == 2:
         raise DataError(f"{file.name} is in MATLAB's v7.3 format. Save it with save(..., '-v7'), or as CSV.")
+    if version == 1:
+        limits.within_size(0, _unpacked_size(stream.getvalue()), file.name)
     names, cells = [], 0
     for name, shape, kind in whosmat(stream):
         if re.fullmatch(r"double|single|u?int\d+|sparse", kind) and len(shape) == 2 and shape[1] > 1:
