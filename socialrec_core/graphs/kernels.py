@@ -7,7 +7,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from socialrec_core.compute.csr import Arrays
 from socialrec_core.compute.threads import kernel
+from socialrec_core.graphs.selection import keep_best
 
 # A similarity this small is rounding error.
 TINY = 1e-9
@@ -54,22 +56,86 @@ def _score(
 
 
 @kernel
-def _first_at_least(indices: np.ndarray, low: int, high: int, wanted: int) -> int:
-    while low < high:
-        middle = (low + high) >> 1
-        if indices[middle] < wanted:
-            low = middle + 1
+def _window(rows: np.ndarray, low: int, high: int, own: int, reach: int) -> int:
+    """Where `reach` of the sorted ``rows[low:high]`` begin, if they are to lie around `own`."""
+    first, last = low, high - reach
+    while first < last:
+        middle = (first + last) >> 1
+        if rows[middle + reach // 2] < own:
+            first = middle + 1
         else:
-            high = middle
-    return low
+            last = middle
+    return first
+
+
+@kernel
+def _meet(
+    row: int,
+    by_row: Arrays,
+    by_column: Arrays,
+    reach: int,
+    pearson: bool,
+    listing: bool,
+    sums: np.ndarray,
+    met: np.ndarray,
+) -> int:
+    """Add up the cells that `row` shares with each other row. If `listing`, count those rows into `met`."""
+    indptr, indices, values = by_row
+    column_ptr, column_rows, column_values = by_column
+    count = 0
+    for entry in range(indptr[row], indptr[row + 1]):
+        x = values[entry]
+        low, high = np.int64(column_ptr[indices[entry]]), np.int64(column_ptr[indices[entry] + 1])
+        if high - low > reach:
+            low = low if pearson else _window(column_rows, low, high, row, reach)
+            high = low + reach
+        for cell in range(np.uint64(low), np.uint64(high)):
+            other = column_rows[cell]
+            if listing:
+                met[np.uint64(count)] = other
+                count += sums[other, 0] == 0
+            _add_cell(sums, other, x, column_values[cell])  # type: ignore[call-arg]
+    sums[row, 0] = 0
+    return count
+
+
+@kernel
+def _sieve(
+    met: np.ndarray,
+    sums: np.ndarray,
+    pearson: bool,
+    min_overlap: int,
+    shrinkage: float,
+    rivals: np.ndarray,
+    scores: np.ndarray,
+) -> int:
+    """Count the rows `met` with a positive score into `rivals` and `scores`, and clear their sums.
+
+    Each pass writes every candidate and advances only past those that pass: no branch to mispredict.
+    """
+    passed = positive = 0
+    for position in range(len(met)):
+        rivals[np.uint64(passed)] = met[position]
+        passed += sums[met[position], 0] >= min_overlap
+    for position in range(passed):
+        other = rivals[position]
+        n, xy, x, y = sums[other, 0], sums[other, 1], sums[other, 2], sums[other, 3]
+        score = _score(n, xy, x, y, sums[other, 4], sums[other, 5], pearson, shrinkage)
+        rivals[np.uint64(positive)], scores[np.uint64(positive)] = other, score
+        positive += score > TINY
+    for position in range(len(met)):
+        other = met[position]
+        for lane in range(_SUMS):
+            sums[other, lane] = 0
+    return positive
 
 
 @kernel
 def top_rows(
     start: int,
     stop: int,
-    by_row: tuple[np.ndarray, np.ndarray, np.ndarray],
-    by_column: tuple[np.ndarray, np.ndarray, np.ndarray],
+    by_row: Arrays,
+    by_column: Arrays,
     steps: np.ndarray,
     k: int,
     reach: int,
@@ -82,104 +148,78 @@ def top_rows(
     Only `reach` entries of a column are read: its first for Pearson, those around the row's own for cosine.
     `steps` counts the entries read, cumulatively by row.
     """
-    indptr, indices, values = by_row
-    column_ptr, column_rows, column_values = by_column
-    rows = len(indptr) - 1
+    rows = len(steps) - 1
     memory = np.zeros((rows + 1) * _SUMS)
     skip = (64 - np.int64(memory.ctypes.data) % 64) // 8
     sums = memory[skip : skip + rows * _SUMS].reshape(rows, _SUMS)
-    met, rivals, rival_scores = (
-        np.empty(rows + 1, np.uint32),
-        np.empty(rows + 1, np.uint32),
-        np.empty(rows + 1),
-    )
-    sizes = np.empty(stop - start, np.int32)
-    found, scores = np.empty((stop - start) * k, np.int32), np.empty((stop - start) * k)
-    keys = np.empty(k, np.int64)
-    base = 0
+    everyone, met = np.empty(rows, np.uint32), np.empty(rows + 1, np.uint32)
+    for row in range(rows):
+        everyone[row] = row
+    rivals, rival_scores = np.empty(rows + 1, np.uint32), np.empty(rows + 1)
+    room, sizes = np.empty(2 * rows, np.int64), np.empty(stop - start, np.int32)
+    found, scores, total = np.empty((stop - start) * k, np.uint32), np.empty((stop - start) * k), 0
     for row in range(start, stop):
-        # Such a row looks at every other afterwards, which is quicker than listing those it meets.
-        meets_many, count = steps[row + 1] - steps[row] > 2 * rows, 0
-        for entry in range(indptr[row], indptr[row + 1]):
-            x = values[entry]
-            low, high = np.int64(column_ptr[indices[entry]]), np.int64(column_ptr[indices[entry] + 1])
-            if high - low > reach:
-                if not pearson:
-                    own = _first_at_least(column_rows, low, high, np.int64(row))
-                    low = min(max(low, own - reach // 2), high - reach)
-                high = low + reach
-            # Unsigned positions spare the check for negative indices.
-            for cell in range(np.uint64(low), np.uint64(high)):
-                other = np.uint32(column_rows[cell])
-                if not meets_many:
-                    met[np.uint64(count)] = other
-                    count += sums[other, 0] == 0
-                _add_cell(sums, other, x, column_values[cell])  # type: ignore[call-arg]
+        # A row that meets most others looks at them all, which is quicker than listing those it meets.
+        listing = steps[row + 1] - steps[row] <= 2 * rows
+        count = _meet(row, by_row, by_column, reach, pearson, listing, sums, met)
+        candidates = met[:count] if listing else everyone
+        count = _sieve(candidates, sums, pearson, min_overlap, shrinkage, rivals, rival_scores)
+        sizes[row - start] = keep_best(row, rivals[:count], rival_scores[:count], k, room)
+        for position in range(sizes[row - start]):
+            found[total], scores[total] = rivals[position], rival_scores[position]
+            total += 1
+    return sizes, found[:total], scores[:total]
 
-        # Each sieve writes every candidate and advances only past those that pass: no branch to mispredict.
-        sums[row, 0] = passed = positive = size = 0
-        for position in range(rows if meets_many else count):
-            other = np.uint32(position) if meets_many else met[position]
-            rivals[np.uint64(passed)] = other
-            passed += sums[other, 0] >= min_overlap
-        for position in range(passed):
-            other = rivals[position]
-            n, xy, x, y = sums[other, 0], sums[other, 1], sums[other, 2], sums[other, 3]
-            score = _score(n, xy, x, y, sums[other, 4], sums[other, 5], pearson, shrinkage)
-            rivals[np.uint64(positive)], rival_scores[np.uint64(positive)] = other, score
-            positive += score > TINY
-        for position in range(rows if meets_many else count):
-            other = np.uint32(position) if meets_many else met[position]
-            for lane in range(_SUMS):
-                sums[other, lane] = 0
 
-        for position in range(positive):
-            other, score = rivals[position], rival_scores[position]
-            # Ties fall to a hash of the pair: by position, the first rows would become hubs.
-            mixed = (row * 0x2545F491 + np.int64(other) * 0x61C88647) & 0x7FFFFFFF
-            mixed = ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D >> 11) & 0xFFFFF
-            key = (np.int64(score * 2.0**40 + 0.5) << 20) | mixed
-            # A heap with the weakest match on top.
-            if size < k:
-                slot = size
-                size += 1
-                while slot > 0 and keys[(slot - 1) >> 1] > key:
-                    parent = (slot - 1) >> 1
-                    keys[slot] = keys[parent]
-                    found[base + slot], scores[base + slot] = found[base + parent], scores[base + parent]
-                    slot = parent
-            elif key > keys[0]:
-                slot = 0
-                while 2 * slot + 1 < k:
-                    child = 2 * slot + 1
-                    child += child + 1 < k and keys[child + 1] < keys[child]
-                    if keys[child] >= key:
-                        break
-                    keys[slot] = keys[child]
-                    found[base + slot], scores[base + slot] = found[base + child], scores[base + child]
-                    slot = child
-            else:
-                continue
-            keys[slot], found[base + slot], scores[base + slot] = key, other, score
-        sizes[row - start] = size
-        base += size
-    return sizes, found[:base], scores[:base]
+@kernel
+def prune_rows(start: int, stop: int, matrix: Arrays, k: int, longest: int) -> None:
+    """Move each row's `k` best cells to its front, and zero the rest."""
+    indptr, others, scores = matrix
+    room = np.empty(2 * longest, np.int64)
+    for row in range(start, stop):
+        first, last = indptr[row], indptr[row + 1]
+        for cell in range(first + keep_best(row, others[first:last], scores[first:last], k, room), last):
+            scores[cell] = 0
+
+
+@kernel
+def group_pairs(rows: np.ndarray, columns: np.ndarray, sizes: np.ndarray) -> tuple[Arrays, np.ndarray]:
+    """Pairs by their longer row, as an indptr, the shorter rows and each pair's first place; and the work.
+
+    The longer row is spread out once and the shorter one read, so a hub costs its partners nothing extra.
+    """
+    ends, steps = np.zeros(len(sizes) + 2, np.int64), np.zeros(len(sizes) + 1, np.int64)
+    for pair in range(len(rows)):
+        one, other = rows[pair], columns[pair]
+        longer = one if sizes[one] >= sizes[other] else other
+        ends[longer + 2] += 1
+        steps[longer + 1] += min(sizes[one], sizes[other])
+    for row in range(len(sizes)):
+        ends[row + 2] += ends[row + 1]
+        steps[row + 1] += steps[row]
+    partners, places = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
+    for pair in range(len(rows)):
+        one, other = rows[pair], columns[pair]
+        longer = one if sizes[one] >= sizes[other] else other
+        partners[ends[longer + 1]], places[ends[longer + 1]] = one + other - longer, pair
+        ends[longer + 1] += 1
+    return (ends[:-1], partners, places), steps
 
 
 @kernel
 def score_pairs(
     start: int,
     stop: int,
-    by_row: tuple[np.ndarray, np.ndarray, np.ndarray],
+    by_row: Arrays,
     width: int,
-    pair_ptr: np.ndarray,
-    partners: np.ndarray,
+    pairs: Arrays,
     pearson: bool,
     min_overlap: int,
     shrinkage: float,
     scores: np.ndarray,
 ) -> None:
-    """Fill `scores` with each row's similarity to its `partners`, which `pair_ptr` groups by row."""
+    """Fill `scores` with the similarity of the `pairs` that `group_pairs` gave."""
+    pair_ptr, partners, places = pairs
     indptr, indices, values = by_row
     own = np.zeros((width, 2))
     for row in range(start, stop):
@@ -189,11 +229,12 @@ def score_pairs(
         for pair in range(pair_ptr[row], pair_ptr[row + 1]):
             n = xy = x = y = xx = yy = 0.0
             for cell in range(np.uint64(indptr[partners[pair]]), np.uint64(indptr[partners[pair] + 1])):
-                column = np.uint32(indices[cell])
+                column = indices[cell]
                 shared, mine = own[column, 0], own[column, 1]
                 theirs = values[cell] * shared
                 n, xy, x, y = n + shared, xy + mine * theirs, x + mine, y + theirs
                 xx, yy = xx + mine * mine, yy + theirs * theirs
-            scores[pair] = _score(n, xy, x, y, xx, yy, pearson, shrinkage) if n >= min_overlap else 0.0
+            score = _score(n, xy, x, y, xx, yy, pearson, shrinkage) if n >= min_overlap else 0.0
+            scores[places[pair]] = min(max(score, -1.0), 1.0)
         for entry in range(first, last):
             own[indices[entry], 0] = own[indices[entry], 1] = 0

@@ -5,7 +5,15 @@ from scipy.sparse import csr_array
 
 from socialrec_core.compute.reuse import reused
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import entry_rows, from_entries, row_sizes, scale_rows, transpose, with_values
+from socialrec_core.data.sparse import (
+    entry_rows,
+    from_entries,
+    row_sizes,
+    scale_rows,
+    transpose,
+    unit_rows,
+    with_values,
+)
 from socialrec_core.graphs.similarity import nearest_rows, tag_neighbours, tag_weights
 
 EARTH_RADIUS_KM = 6371.0
@@ -52,9 +60,7 @@ def nearest_places(data: Dataset, k: int) -> csr_array:
 @reused
 def unit_tags(data: Dataset) -> csr_array:
     """items × tags: tf-idf rows of length one, so that their products are cosines."""
-    weights = tag_weights(data)
-    lengths = np.sqrt((weights * weights).sum(axis=1))
-    return scale_rows(weights, 1 / np.where(lengths > 0, lengths, 1))
+    return unit_rows(tag_weights(data))
 
 
 @reused

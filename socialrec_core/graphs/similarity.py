@@ -8,21 +8,21 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from socialrec_core.compute.csr import arrays
 from socialrec_core.compute.reuse import reused
 from socialrec_core.compute.threads import over_rows
 from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.data.sparse import (
     column_sizes,
     entry_rows,
-    from_entries,
     pattern,
     row_sizes,
-    scale_rows,
     select_entries,
     transpose,
+    unit_rows,
     with_values,
 )
-from socialrec_core.graphs.kernels import TINY, score_pairs, top_rows
+from socialrec_core.graphs.kernels import TINY, group_pairs, prune_rows, score_pairs, top_rows
 
 # An exact search takes Σ (column length)² steps. Past the larger of these, long columns are read in part.
 EXACT_STEPS = 250_000_000
@@ -60,13 +60,7 @@ def pair_similarity(
     shrinkage: float = 10,
 ) -> np.ndarray:
     """The signed similarity of each pair of positions; zero where it is undefined."""
-    return _score(
-        _profiles(data, side),
-        np.asarray(rows, np.int32),
-        np.asarray(columns, np.int32),
-        min_overlap,
-        shrinkage,
-    )
+    return _score(_profiles(data, side), rows, columns, min_overlap, shrinkage)
 
 
 @reused
@@ -112,12 +106,7 @@ def _cosine_profiles(matrix: csr_array) -> _Profiles:
     lengths = np.sqrt(with_values(matrix, matrix.data**2).sum(axis=1))
     # Equal rows have equal lengths, so this order puts them side by side.
     order = np.argsort(lengths, kind="stable")
-    return _Profiles(scale_rows(matrix, 1 / np.where(lengths > 0, lengths, 1)), False, order)
-
-
-def _arrays(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """One set of types, so that each kernel compiles once."""
-    return np.asarray(matrix.indptr, np.int32), np.asarray(matrix.indices, np.int32), matrix.data
+    return _Profiles(unit_rows(matrix), False, order)
 
 
 def _reach(lengths: np.ndarray) -> int:
@@ -148,30 +137,31 @@ def _search(profiles: _Profiles, k: int, min_overlap: int, shrinkage: float) -> 
     # Part of a cosine is a lower bound on the whole, so it may nominate on any overlap.
     overlap = max(int(min_overlap), 1) if exact or profiles.pearson else 1
     settings = (steps, k if exact else 2 * k, reach, profiles.pearson, overlap, float(shrinkage))
-    parts = over_rows(top_rows, steps, _arrays(matrix), _arrays(by_column), *settings)
-    sizes, found, scores = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-    rows, columns = np.repeat(order, sizes), order[found]
-    if exact:
-        return from_entries(rows, columns, np.minimum(scores, 1), (count, count))
-    # The partial sums only nominated candidates; the similarities returned are exact.
-    scores = _score(profiles, rows, columns, min_overlap, shrinkage)
-    candidates = from_entries(rows, columns, scores, (count, count))
-    return strongest(select_entries(candidates, candidates.data > TINY), k)
+    parts = over_rows(top_rows, steps, arrays(matrix), arrays(by_column), *settings)
+    sizes, found, scores = (np.concatenate(each) for each in zip(*parts, strict=True))
+    indptr = np.append(0, np.cumsum(sizes)).astype(np.int32)
+    matches = csr_array((np.minimum(scores, 1), found.view(np.int32), indptr), shape=(len(order),) * 2)
+    if not exact:
+        # The partial sums only nominated candidates; the similarities returned are exact.
+        ends = order[entry_rows(matches)], order[matches.indices]
+        scores = _score(profiles, *ends, min_overlap, shrinkage)
+        matches = select_entries(with_values(matches, scores), scores > TINY)
+        over_rows(prune_rows, matches.indptr, arrays(matches), k, 2 * k, cost=10)
+        matches.eliminate_zeros()
+    return _renumbered_transpose(_renumbered_transpose(matches, order, count), order, count)
+
+
+def _renumbered_transpose(matrix: csr_array, numbers: np.ndarray, count: int) -> csr_array:
+    """Column j becomes row ``numbers[j]`` of `count`. Transposing sorts each row, in linear time."""
+    columns = numbers.astype(np.int32)[matrix.indices]
+    return transpose(csr_array((matrix.data, columns, matrix.indptr), shape=(matrix.shape[0], count)))
 
 
 def _score(
     profiles: _Profiles, rows: np.ndarray, columns: np.ndarray, min_overlap: int, shrinkage: float
 ) -> np.ndarray:
-    matrix = profiles.matrix
-    # The longer row is spread out once and the shorter one read, so a hub costs its partners nothing extra.
-    sizes = row_sizes(matrix)
-    rows, columns = np.where(sizes[rows] >= sizes[columns], (rows, columns), (columns, rows))
-    order = np.argsort(rows)
-    pair_ptr = np.searchsorted(rows[order], np.arange(len(sizes) + 1))
-    steps = np.concatenate([[0], np.cumsum(sizes[columns[order]])])[pair_ptr]
-    grouped, scores = np.empty(len(rows)), np.empty(len(rows))
-    partners = columns[order].astype(np.int32)
+    matrix, scores = profiles.matrix, np.empty(len(rows))
+    pairs, steps = group_pairs(*(np.array(each, np.int32) for each in (rows, columns, row_sizes(matrix))))
     settings = (profiles.pearson, max(int(min_overlap), 1), float(shrinkage))
-    over_rows(score_pairs, steps, _arrays(matrix), matrix.shape[1], pair_ptr, partners, *settings, grouped)
-    scores[order] = np.clip(grouped, -1, 1)
+    over_rows(score_pairs, steps, arrays(matrix), matrix.shape[1], pairs, *settings, scores)
     return scores

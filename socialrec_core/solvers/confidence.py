@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from socialrec_core.compute.csr import Arrays, arrays
 from socialrec_core.compute.threads import kernel, over_rows
-from socialrec_core.solvers.paths import Arrays, arrays
 
 _STEPS = 2
 

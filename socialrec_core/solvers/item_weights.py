@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from socialrec_core.compute.csr import Arrays, arrays
 from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.data.sparse import row_sizes, transpose, with_values
-from socialrec_core.solvers.paths import Arrays, arrays
 
 
 @kernel

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from socialrec_core.compute.csr import Arrays, arrays
 from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.data.sparse import column_sizes
-from socialrec_core.solvers.paths import Arrays, arrays
 
 # Kilometres within which places are the same door, the same block and the same town.
 _DOOR, _BLOCK, _TOWN = 0.05, 0.2, 5.0

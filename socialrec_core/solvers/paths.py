@@ -7,17 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
+from socialrec_core.compute.csr import Arrays, arrays
 from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.compute.top import NOTHING, Top, insert
 from socialrec_core.data.sparse import from_entries
-
-Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
-
-
-def arrays(matrix: csr_array) -> Arrays:
-    """One set of types, so that each kernel compiles once. Unsigned positions need no check for negatives."""
-    indptr, indices = (np.asarray(each, np.int32).view(np.uint32) for each in (matrix.indptr, matrix.indices))
-    return indptr, indices, np.asarray(matrix.data, np.float64)
 
 
 @kernel

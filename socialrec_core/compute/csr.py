@@ -1,0 +1,13 @@
+"""Sparse matrices as kernels take them."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""indptr, indices and values."""
+
+
+def arrays(matrix: csr_array) -> Arrays:
+    """One set of types, so that each kernel compiles once. Unsigned positions need no check for negatives."""
+    indptr, indices = (np.asarray(each, np.int32).view(np.uint32) for each in (matrix.indptr, matrix.indices))
+    return indptr, indices, np.asarray(matrix.data, np.float64)
