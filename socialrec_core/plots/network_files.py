@@ -1,7 +1,9 @@
 """A network as files for other tools."""
 
-import io
 import re
+from xml.sax.saxutils import escape, quoteattr
+
+import numpy as np
 
 from socialrec_core.graphs.networks import Network
 from socialrec_core.plots.network_scene import Scene
@@ -23,6 +25,19 @@ window.network = new vis.Network(document.getElementById("drawing"), graph, {{ o
 </script>
 </html>"""
 
+_GRAPHML = """<?xml version="1.0" encoding="utf-8"?>
+<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="n" for="node" attr.name="name" attr.type="string"/>
+<key id="c" for="node" attr.name="community" attr.type="long"/>
+<key id="o" for="node" attr.name="core" attr.type="boolean"/>
+<key id="d" for="node" attr.name="degree" attr.type="long"/>
+<key id="w" for="edge" attr.name="weight" attr.type="double"/>
+<key id="k" for="edge" attr.name="kind" attr.type="string"/>
+<graph edgedefault="{direction}">
+{elements}</graph>
+</graphml>
+"""
+
 _OPTIONS = {
     "physics": {"enabled": False},
     "layout": {"improvedLayout": False},
@@ -31,7 +46,7 @@ _OPTIONS = {
 }
 _PIXELS = 8
 _INK = "#16202C"
-_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def to_html(scene: Scene, title: str) -> bytes:
@@ -72,10 +87,24 @@ def to_html(scene: Scene, title: str) -> bytes:
     return drawing.generate_html(notebook=True).encode()
 
 
-def to_graphml(net: Network) -> bytes:
-    """Every node and edge. A control character, which XML cannot hold, is spelt out as in Python."""
-    from networkx import write_graphml_xml
+def _legal(text: str) -> str:
+    """A control character, which XML cannot hold, is spelt out as in Python."""
+    return _NOT_IN_XML.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
-    file = io.BytesIO()
-    write_graphml_xml(net.to_networkx(), file, prettyprint=False)
-    return _NOT_IN_XML.sub(lambda found: found[0].decode().encode("unicode_escape"), file.getvalue())
+
+def to_graphml(net: Network) -> bytes:
+    """Every node and edge. networkx's writer is many times slower, and igraph's replaces the ids."""
+    ids, kinds = [quoteattr(_legal(label)) for label in net.ids.labels], ("similarity", net.graph.label)
+    nodes = (each.tolist() for each in (net.ids.names, net.community, net.core, net.degree))
+    edges = (each.tolist() for each in net.edges_among(np.arange(len(ids))))
+    elements = [
+        f'<node id={node}><data key="n">{escape(_legal(name))}</data><data key="c">{community}</data>'
+        f'<data key="o">{str(core).lower()}</data><data key="d">{degree}</data></node>\n'
+        for node, name, community, core, degree in zip(ids, *nodes, strict=True)
+    ] + [
+        f'<edge source={ids[source]} target={ids[target]}><data key="w">{weight}</data>'
+        f'<data key="k">{kinds[declared]}</data></edge>\n'
+        for source, target, weight, declared in zip(*edges, strict=True)
+    ]
+    direction = "directed" if net.directed else "undirected"
+    return _GRAPHML.format(direction=direction, elements="".join(elements)).encode()

@@ -40,13 +40,17 @@ def test_a_community_map_counts_what_it_leaves_out():
     assert scene.omitted.startswith(f"5 smaller communities with {net.sizes[40:].sum()} users")
 
 
-def test_graphml_reads_back_whatever_the_names():
+@pytest.mark.parametrize("source", ["all", "links"])
+def test_graphml_reads_back_whatever_the_names(source):
     data = sr.load("classroom")
     names = ["<a & b>", "bell\x07", "中文", *data.users.names[3:]]
-    net = sr.network(replace(data, users=Ids(data.users.labels, names)))
+    labels = ["007", "7", "\"it's\" <{0}>\n&", *data.users.labels[3:]]
+    net = sr.network(replace(data, users=Ids(labels, names)), source=source)
     graph = nx.read_graphml(io.BytesIO(to_graphml(net)))
     assert [name for _, name in graph.nodes(data="name")][:3] == ["<a & b>", r"bell\x07", "中文"]
-    assert nx.utils.edges_equal(graph.edges(data=True), net.to_networkx().edges(data=True))
+    graph.nodes["7"]["name"] = names[1]
+    expected = net.to_networkx()
+    assert (graph.is_directed(), graph.nodes, graph.adj) == (net.directed, expected.nodes, expected.adj)
 
 
 @pytest.mark.parametrize("count", [2, 10, 500])
