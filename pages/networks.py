@@ -10,6 +10,7 @@ from socialrec_core.ui.network_view import search_box
 from socialrec_core.ui.networks import panels
 from socialrec_core.ui.networks.explorer import choose_view, focus_on, network_settings, show_picture
 from socialrec_core.ui.page import start_page
+from socialrec_core.ui.waiting import waiting
 
 data = start_page()
 top = st.container(horizontal=True, gap="medium")
@@ -18,7 +19,7 @@ with top:
 with st.sidebar:
     settings = network_settings(view)
 
-with st.spinner("Finding neighbours and communities", show_time=True):
+with waiting("Finding neighbours and communities", (data.fingerprint, *settings.values())):
     net = network(data, **settings)
     table = community_table(data, net)
 focus = focus_on(f"{data.fingerprint} {view}")

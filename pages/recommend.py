@@ -58,9 +58,11 @@ with lists:
     views = {"items": "Items"}
     views |= {"friends": "New friends"} if data.has("links") else {}
     views |= {"map": "On a map"} if data.has("places") else {}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        view = controls.pick("Suggest", views, "view", "What to suggest to this user.", buttons=True)
-        tiles = view == "map" and st.toggle("Street tiles", help=TILES_HELP)
+    view, tiles = "items", False
+    if len(views) > 1:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            view = controls.pick("Suggest", views, "view", "What to suggest to this user.", buttons=True)
+            tiles = view == "map" and st.toggle("Street tiles", help=TILES_HELP)
     columns, models = st.columns(len(chosen), gap="medium"), []
 for column, each in zip(columns, chosen, strict=True):
     with column:

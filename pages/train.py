@@ -11,7 +11,7 @@ from socialrec_core.plots.grid import grid
 from socialrec_core.ui import controls, model_controls, state, url
 from socialrec_core.ui.live_chart import LiveChart
 from socialrec_core.ui.page import chart, start_page
-from socialrec_core.ui.train import live, results
+from socialrec_core.ui.train import guide, live, results
 from socialrec_core.ui.train.player import KS
 
 SLOW = Spec(
@@ -54,10 +54,11 @@ shared = {
     for name, other in methods().items()
     if name != settings.model and not other.lacks(data)
 }
+on_offer = [name for name in shared if shared[name]]
 with toolbar:
     rivals = controls.pick_several(
         "Overlay",
-        controls.model_titles([name for name in shared if shared[name]]),
+        controls.model_titles(on_offer),
         "overlay",
         "Other models on the same split, each with this preset's own values.",
         placeholder="Add models",
@@ -78,9 +79,10 @@ player.load([recipe, *overlaid])
 # Watch it train.
 with toolbar:
     play_button = live.transport(player)
-st.markdown(f":material/lightbulb: {model_controls.what_to_try(settings, data)}")
-curves = st.container(gap="xsmall")
-results.formula(settings)
+with st.container(gap="xsmall"):
+    guide.introduce(settings, data, protocols[0], rivals, on_offer)
+    curves = st.container(gap="xsmall")
+guide.formula(settings)
 with curves:
     more_panels = live.play(player, live_chart, play_button, slow)
 

@@ -1,5 +1,6 @@
 """Pictures of a co-clustering: the map, H, the sorted matrix, and one user's memberships."""
 
+from html import unescape
 from textwrap import shorten
 
 import numpy as np
@@ -16,6 +17,7 @@ from socialrec_core.plots.style import GREY, ORANGE, PALETTE, SEQUENTIAL, colour
 # There are more clusters than colours, so each round of the palette has its own shape.
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond", "cross", "x")
 _HEIGHT = 440
+_MOST_IN_LEGEND = 10
 
 
 def cluster_map(
@@ -26,18 +28,21 @@ def cluster_map(
     size = float(np.clip(300 / np.sqrt(len(labels)), 4, 10))
     rest = np.flatnonzero(~np.isin(labels, shown))
     layers = [Layer("Other", rest, GREY, size=size - 1, opacity=0.25, backdrop=True)] if len(rest) else []
-    # A long legend keeps to numbers, and leaves the room to the map.
-    categories = table.get("Top categories", {}) if len(shown) <= len(PALETTE) else {}
+    categories = table.get("Top categories", {})
     for number in shown:
-        category = shorten(categories.get(number, "").split(", ")[0], 20, placeholder="…")
+        category = shorten(categories.get(number, "").split(", ")[0], 16, placeholder="…")
         name = f"{number} · {category}" if category else str(number)
         symbol = _SYMBOLS[number // len(PALETTE) % len(_SYMBOLS)]
         members = np.flatnonzero(labels == number)
         layers.append(Layer(name, members, colour(number), size + (lit is not None), symbol=symbol))
-    legend = {"orientation": "v", "x": 1, "yanchor": "top", "itemsizing": "constant", "title": "Cluster"}
-    return place_map(data, layers, np.arange(len(labels)), tiles, height=470).update_layout(
-        legend=legend, margin_t=8
-    )
+    # A legend of every cluster would scroll, so it names the largest. Tooltips name them all.
+    clusters = sorted(layers[bool(len(rest)) :], key=lambda layer: -len(layer.items))
+    unlisted = {layer.name for layer in clusters[_MOST_IN_LEGEND:]}
+    title = f"{_MOST_IN_LEGEND} largest of {len(clusters)}" if unlisted else "Cluster"
+    legend = {"orientation": "v", "x": 1, "yanchor": "top", "itemsizing": "constant", "title": title}
+    chart = place_map(data, layers, np.arange(len(labels)), tiles, height=470)
+    chart.update_traces(showlegend=False, selector=lambda trace: unescape(trace.name) in unlisted)
+    return chart.update_layout(legend=legend, legend_font_size=12, margin_t=8)
 
 
 def core_heat_map(values: np.ndarray, order: np.ndarray, chosen: int | None, meaning: str) -> go.Figure:

@@ -30,6 +30,13 @@ class Curve:
         pairs = [pair for pair in pairs if math.isfinite(pair[1])]
         return [iteration for iteration, _ in pairs], [value for _, value in pairs]
 
+    def settled(self, name: str, tolerance: float) -> int | None:
+        """From which iteration `name` stays within this share of its last value; None if only at the end."""
+        iterations, values = self.series(name)
+        far = (at for at, value in enumerate(values) if abs(value - values[-1]) > tolerance * abs(values[-1]))
+        first = max(far, default=-1) + 1
+        return iterations[first] if first < len(values) - 1 else None
+
     @property
     def latest(self) -> Scores:
         return next((point.held for point in reversed(self.points) if point.held), {})
@@ -219,6 +226,6 @@ def training_panels(
         trailing += [length_panel(base, ks, runs, baselines) for base in bases if protocol.ks]
     if runs[0].points[-1].terms:
         leading.append(loss_panel(runs[0], leading[0].xaxis))
-    if runs[0].series("rmse", "training")[0]:
-        leading.append(fit_panel(runs[0], leading[0].xaxis))
+        if runs[0].series("rmse", "training")[0]:
+            leading.append(fit_panel(runs[0], leading[0].xaxis))
     return leading + trailing

@@ -17,17 +17,11 @@ from socialrec_core.models.method import methods
 from socialrec_core.plots import comparing
 from socialrec_core.plots.report import html_report
 from socialrec_core.ui import controls, state, work
+from socialrec_core.ui.model_controls import USUAL_MODELS
 from socialrec_core.ui.page import chart
 from socialrec_core.ui.text import plain
 
 _VERSIONS = {"recommended": "Recommended", "paper": "Paper", "sliders": "My sliders"}
-_USUAL_MODELS = {
-    "error": ("imf", "mf", "sr2", "socialmf"),
-    "order": ("stlistrank-mf", "listrank-mf", "socialmf"),
-    "top-n": ("mrnmf", "nmtf", "bpr", "social-ease"),
-    "friends": ("mrnmf", "nmtf", "social-ease"),
-    "communities": ("mrnmf", "nmtf", "nmf", "fcm"),
-}
 # Convergence curves score this many users. Ranking a whole catalogue costs far more than scoring ratings.
 _WATCHED_USERS = {"error": 5000, "order": 5000}
 _WATCHED_FOR_LISTS = 300
@@ -48,7 +42,7 @@ def protocols_for(data: Dataset) -> list[str]:
 
 def pick_models(data: Dataset, protocol: str) -> tuple[str, ...]:
     names = [name for name in scorable(data, protocol) if name != PROTOCOLS[protocol].baseline]
-    usual = [name for name in _USUAL_MODELS[protocol] if name in names]
+    usual = [name for name in USUAL_MODELS[protocol] if name in names]
     help = "They all get the same folds. The trivial baseline is always added."
     return controls.pick_several(
         "Models", controls.model_titles(names), f"models_{protocol}", help, usual, wrap=True

@@ -69,11 +69,11 @@ def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = 
         st.caption(idle)
 
 
-def parameter(spec: Spec, key: str | None = None, idle: str = "") -> Any:
+def parameter(spec: Spec, key: str | None = None, idle: str = "", zero: str = "0") -> Any:
     """The control for one parameter, and its value. `key` is its name in the URL, by default its own."""
     key = key or spec.name
     value = url.recall(key, spec.default, replace(spec, name=key).check)
-    spec_widget(spec, key, value, partial(url.remember, key), idle)
+    spec_widget(spec, key, value, partial(url.remember, key), idle, zero)
     return value
 
 

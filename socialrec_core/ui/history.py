@@ -6,12 +6,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.filters import Origin, origin
+from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.errors import SocialrecError
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.evaluation.runs import Run
-from socialrec_core.evaluation.saved import MOST_BYTES, SavedRun, dumps, loads
+from socialrec_core.evaluation.saved import MOST_BYTES, SavedRun, dumps, loads, obstacle
 from socialrec_core.evaluation.snippets import PLACEHOLDER, as_command, as_python
 from socialrec_core.evaluation.store import FolderStore, MemoryStore, Store, add, runs_folder
 from socialrec_core.evaluation.tables import differences
@@ -105,7 +104,10 @@ def _actions(store: Store, chosen: list[SavedRun]) -> None:
             store.put(replace(first, name=name.strip()))
             st.rerun()
         if st.button(
-            "Restore", help="Put its settings on the sliders and open Train.", icon=":material/tune:"
+            "Restore",
+            help="Put its settings on the sliders and open Train.",
+            icon=":material/tune:",
+            disabled=bool(obstacle(first.run.recipe)),
         ):
             if dataset := _dataset_of(first.run):
                 state.choose_dataset(dataset)
@@ -163,8 +165,11 @@ def _curves(chosen: list[SavedRun], titles: list[str]) -> None:
 
 
 def _code(run: Run) -> None:
+    if reason := obstacle(run.recipe):
+        st.caption(plain(f"This release cannot run it again. {reason}"))
+        return
     dataset = _dataset_of(run)
-    source = origin(state.dataset_named(dataset)) if dataset else Origin()
+    source = state.dataset_named(dataset).origin if dataset else Origin()
     if not source.source:
         st.caption(
             plain(f"Replace {PLACEHOLDER} with the files of {run.dataset} (fingerprint {run.fingerprint}).")

@@ -15,7 +15,7 @@ from streamlit.components.v1 import declare_component
 
 # It fills the window, whatever its size, and takes the theme's text colour.
 _HOST = """<div class="live-chart"></div><style>
-.live-chart { height: max(470px, 100vh - 15rem); }
+.live-chart { height: max(470px, 100vh - 18.25rem); }
 .live-chart .main-svg text:not(.hoverlayer text) { fill: currentColor !important; }
 .live-chart:empty::before { content: "The curves will appear here."; opacity: 0.7; }
 </style>"""

@@ -1,6 +1,5 @@
 """The controls for the current model, all made from its declaration."""
 
-from collections import Counter
 from functools import partial
 
 import streamlit as st
@@ -11,6 +10,18 @@ from socialrec_core.models.params import PRESETS, Params, Spec
 from socialrec_core.ui import controls, state
 
 _AIMS = {"ratings": "ratings", "ranking": "ranking", "top-n": "top-N"}
+# Nearly every model has these, so they follow what is particular to it.
+_COMMON = ("factors", "ridge", "learning_rate", "iterations")
+_KINDS = ("number", "integer", "switch", "choice")
+
+USUAL_MODELS = {
+    "error": ("imf", "mf", "sr2", "socialmf"),
+    "order": ("stlistrank-mf", "listrank-mf", "socialmf"),
+    "top-n": ("mrnmf", "nmtf", "bpr", "social-ease"),
+    "friends": ("mrnmf", "nmtf", "social-ease"),
+    "communities": ("mrnmf", "nmtf", "nmf", "fcm"),
+}
+"""By protocol: those that are compared until the user chooses others."""
 
 
 def model_picker(settings: state.Settings, label: str = "Model", **options: object) -> None:
@@ -52,11 +63,15 @@ def _control(spec: Spec, settings: state.Settings, data: Dataset) -> None:
 
 
 def _in_view(params: Params, data: Dataset) -> list[Spec]:
-    """The main parameters that the switches leave in play; those that few other models have come first."""
-    sharing = Counter(name for other in methods().values() for name in other.params.specs())
+    """The main parameters that are in play: the model's own weights, its counts, then the common ones."""
     main = [spec for spec in params.specs().values() if spec.main and not spec.is_repair]
     in_play = [spec for spec in main if not controls.idle_reason(spec, None, params)]
-    return sorted(in_play, key=lambda spec: (bool(controls.idle_reason(spec, data)), sharing[spec.name]))
+
+    def place(spec: Spec) -> tuple[bool, int]:
+        rank = len(_KINDS) + _COMMON.index(spec.name) if spec.name in _COMMON else _KINDS.index(spec.kind)
+        return bool(controls.idle_reason(spec, data)), rank
+
+    return sorted(in_play, key=place)
 
 
 def _folded(specs: list[Spec], settings: state.Settings, data: Dataset) -> None:
@@ -103,15 +118,3 @@ def leading_slider(params: Params, data: Dataset) -> Spec | None:
     """The first main slider that does something on this data."""
     sliders = (spec for spec in _in_view(params, data) if spec.kind in ("number", "integer"))
     return next((spec for spec in sliders if not controls.idle_reason(spec, data, params)), None)
-
-
-def what_to_try(settings: state.Settings, data: Dataset) -> str:
-    """One sentence for a newcomer."""
-    slider = leading_slider(settings.params, data)
-    repaired = any(spec.is_repair for spec in settings.params.specs().values())
-    if repaired and settings.preset == "paper":
-        return "This is the published form: turn on the **repairs** one at a time and watch the curve."
-    if slider is None:
-        return "Choose another **model**, or overlay one, and see which beats the dashed baseline."
-    more = ", or choose **Paper** for the published form" if repaired else ""
-    return f"Drag **{slider.label}** and watch the model retrain against the dashed baseline{more}."

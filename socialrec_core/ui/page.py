@@ -31,6 +31,12 @@ _CSS = """<style>
 .js-plotly-plot .infolayer > [class^="g-"] text { opacity: 1 !important; }
 div:has(> .st-key-courier) { display: none; }
 .st-key-status { min-height: 1.7rem; }
+.st-key-what_to_try button { min-height: 1.9rem !important; padding-block: 0 !important; }
+div:has(> [class*="st-key-waiting_"]) {
+    position: fixed; z-index: 1000; top: 45%; left: 50%; translate: -35%; width: auto; padding: 0.8rem 1rem;
+    background: Canvas; border: 1px solid #858E99; border-radius: 0.5rem; animation: wait-a-moment 0.8s;
+}
+@keyframes wait-a-moment { from, to { visibility: hidden; } }
 @media (min-width: 1800px) and (min-height: 900px) { html { font-size: 18px !important; } }
 /* A table's own CSV export would let a name such as =1+1 run as a formula. */
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }

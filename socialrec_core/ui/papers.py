@@ -42,10 +42,36 @@ _SLIDE_CSS = """<style>
 .st-key-slide_text p { font-size: clamp(1rem, 1.25vw, 1.6rem); }
 .st-key-pictures [data-testid="stColumn"] { height: max(400px, 100vh - 400px); }
 .st-key-pictures .heatmap-label text { font-size: clamp(13px, 1vw, 20px) !important; }
+.st-key-pictures :is(.textpoint text, .gtitle) { font-size: clamp(15px, 1.1vw, 21px) !important; }
 </style>"""
 
 Plans = dict[str, dict[str, Plan]]
 """By experiment, then by preset."""
+
+
+def _back_and_next(key: str, at: int, titles: dict[str, str]) -> None:
+    """After the last step, Next goes on to the experiments."""
+    before, after = str(at - 1), str(at + 1)
+    st.button(
+        "Back",
+        help=titles.get(before, "This is the first step."),
+        icon=":material/arrow_back:",
+        disabled=not at,
+        on_click=url.remember,
+        args=(key, before),
+    )
+    st.button(
+        "Next",
+        help=titles.get(after, "The paper's experiments."),
+        icon=":material/arrow_forward:",
+        type="primary",
+        on_click=url.remember,
+        args=(key, after) if after in titles else ("part", "experiments"),
+    )
+
+
+def _show_picture(figure: go.Figure, column: Any, key: str) -> None:
+    chart(figure, column, key=key, height="stretch", config={"displayModeBar": False})
 
 
 def show_method(paper: Paper, toolbar: Any) -> None:
@@ -65,33 +91,25 @@ def show_method(paper: Paper, toolbar: Any) -> None:
         controls.pick("Step", titles, key, "Go to any step.", buttons=True, label_visibility="collapsed")
     )
     with toolbar:
-        for label, step, icon in (("Back", at - 1, "arrow_back"), ("Next", at + 1, "arrow_forward")):
-            st.button(
-                label,
-                help=titles.get(str(step), "There are no more steps."),
-                icon=f":material/{icon}:",
-                type="primary" if step > at else "secondary",
-                disabled=str(step) not in titles,
-                on_click=url.remember,
-                args=(key, str(step)),
-            )
+        _back_and_next(key, at, titles)
+    st.html(_SLIDE_CSS)
     if not at:
-        st.header(paper.title, anchor=False)
-        st.caption(plain(paper.citation))
-        st.markdown(f"#### {paper.idea}", anchors=False, width=900)
-        st.latex(chosen.formula(chosen.params.of(preset)), width="content")
-        st.info(paper.reading, icon=":material/menu_book:", width=900)
+        words, picture = st.container(key="pictures").columns(2, gap="medium")
+        words.header(paper.title, anchor=False)
+        words.caption(plain(paper.citation))
+        words.container(key="slide_text").markdown(paper.idea)
+        title, place = lesson.cover
+        cover = next(slide for slide in slides.values() if slide.title == title)
+        _show_picture(cover.pictures()[place], picture, "cover")
+        st.latex(chosen.formula(chosen.params.of(preset)))
         return
     slide = slides[at]
-    st.html(_SLIDE_CSS)
     st.container(key="slide_text").markdown(slide.text)
     if slide.formula:
         st.latex(slide.formula)
-    pictures = slide.pictures()
-    for place, (column, picture) in enumerate(
-        zip(st.container(key="pictures").columns(2, gap="medium"), pictures, strict=False)
-    ):
-        chart(picture, column, key=f"picture_{place}", height="stretch", config={"displayModeBar": False})
+    columns = st.container(key="pictures").columns(2, gap="medium")
+    for place, figure in enumerate(slide.pictures()):
+        _show_picture(figure, columns[place], f"picture_{place}")
 
 
 def _charts(experiment: Experiment, plan: Plan, results: Results) -> list[go.Figure]:

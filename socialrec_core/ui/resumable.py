@@ -2,16 +2,9 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Generic, TypeVar
 
-import streamlit as st
-
-from socialrec_core.models.method import method
-
 T = TypeVar("T")
-
-_started_before: set[str] = set()
 
 
 class Resumable(Generic[T]):
@@ -38,12 +31,3 @@ class Resumable(Generic[T]):
                 raise self._error
             assert self.latest is not None
             return self.latest
-
-
-@contextmanager
-def preparing(model: str) -> Iterator[None]:
-    """A spinner for a model's first step, which may have to build networks and compile kernels."""
-    note = "" if model in _started_before else " The very first run compiles its kernels: a few seconds."
-    with st.spinner(f"Preparing {method(model).title}.{note}", show_time=True):
-        yield
-    _started_before.add(model)

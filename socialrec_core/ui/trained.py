@@ -13,8 +13,9 @@ from socialrec_core.models.method import Step
 from socialrec_core.models.scoring import Model
 from socialrec_core.models.training import train
 from socialrec_core.ui import state
-from socialrec_core.ui.resumable import Resumable, preparing
+from socialrec_core.ui.resumable import Resumable
 from socialrec_core.ui.text import plain
+from socialrec_core.ui.waiting import preparing
 
 _MODELS_KEPT = 3
 _SECONDS_BETWEEN_REPORTS = 0.3
@@ -50,7 +51,7 @@ def trained_model(data: Dataset, settings: state.Settings | None = None) -> Mode
     # Two calls in one script run may share a job, so their buttons are told apart by a running number.
     number = st.session_state["training_calls"] = st.session_state.get("training_calls", 0) + 1
     if (step := job.steps.latest) is None:
-        with area, preparing(settings.model):
+        with area.container(), preparing(settings.model, key):
             step = job.steps.advance()
     if not job.steps.finished and not job.stopped:
         row = area.container(horizontal=True, vertical_alignment="center")

@@ -1,5 +1,6 @@
 """The Tune page's sweep and search."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,6 +14,7 @@ from socialrec_core.data.export import to_csv
 from socialrec_core.evaluation.jobs import problem_of
 from socialrec_core.evaluation.runs import Recipe, written
 from socialrec_core.evaluation.search import Search, searchable
+from socialrec_core.evaluation.statistics import NEGLIGIBLE
 from socialrec_core.evaluation.sweeps import Sweep, grid, spec_of
 from socialrec_core.models.params import Spec, Value
 from socialrec_core.plots.tuning import search_progress, sweep_curve, sweep_map
@@ -81,12 +83,21 @@ def _sweep_figure(data: Dataset, sweep: Sweep) -> go.Figure:
     return (sweep_curve if len(sweep.axes) == 1 else sweep_map)(sweep, work.results_of(data), current=True)
 
 
+def _hardly_differ(scores: Sequence[float]) -> bool:
+    return len(scores) > 1 and bool(np.ptp(scores) < NEGLIGIBLE * abs(scores[0]))
+
+
 def _draw_sweep(data: Dataset, sweep: Sweep, live: str) -> None:
     results = work.results_of(data)
     if not (sweep.best(results) or problem_of(sweep.jobs, results)):
         work.hint(f"Press **Run sweep** to try {len(sweep.points)} settings on validation data.")
         return
-    key = f"sweep:{hash(sweep.recipe)}"
+    key, table = f"sweep:{hash(sweep.recipe)}", sweep.table(results)
+    advice = "Click any point to put it on the sliders."
+    if _hardly_differ(table[sweep.metric.name].tolist()):
+        advice = (
+            f"**All points are within {NEGLIGIBLE:.1%}**, so the best means little. Sweep something else."
+        )
 
     def clicked() -> None:
         for point in st.session_state[key].selection.points[:1]:
@@ -104,9 +115,9 @@ def _draw_sweep(data: Dataset, sweep: Sweep, live: str) -> None:
         if best := sweep.best(results):
             _offer(f"Use {sweep.describe(best)}", sweep.recipe_at(best))
 
-        work.download("CSV", to_csv(sweep.table(results)), "sweep.csv", "A row for each point.")
+        work.download("CSV", to_csv(table), "sweep.csv", "A row for each point.")
         st.caption(
-            f"{sweep.metric.protocol.title}, on validation data. Click any point to put it on the sliders.",
+            f"{sweep.metric.protocol.title}, on validation data. {advice}",
             help="The band shows how sure the curve's shape is: each fold's own level is taken out first.",
         )
     if problem := problem_of(sweep.jobs, results):
@@ -155,8 +166,11 @@ def _draw_search(search: Search, live: str) -> None:
         work.show_table(pd.DataFrame(rows, columns=["Setting", "At the start", "Suggested"]))
         if not live:
             _offer("Use these settings", best)
+            tried = len(search.trials)
             st.caption(
-                f"The best of {len(search.trials)} settings is a little lucky. Check it on the Compare page."
+                f"None of {tried} settings beats the start by {NEGLIGIBLE:.1%}. Keep it, or search others."
+                if _hardly_differ([search.trials[start], search.trials[best]])
+                else f"The best of {tried} settings is a little lucky. Check it on the Compare page."
             )
 
 

@@ -207,4 +207,4 @@ def slides(data: Dataset, params: IMFParams) -> Iterator[Slide]:
     yield _als(data, params)
 
 
-LESSON = Lesson("imf", slides, {"factors": 3}, "omega")
+LESSON = Lesson("imf", slides, {"factors": 3}, "omega", ("Cores", 0))

@@ -155,4 +155,6 @@ def slides(rated: Dataset, params: MrnmfParams) -> Iterator[Slide]:
     yield from _outputs(data, model, all_scores(steps[-1]))
 
 
-LESSON = Lesson("mrnmf", slides, {"communities": 3, "clusters": 3, "place_ridge": 1}, "alpha")
+LESSON = Lesson(
+    "mrnmf", slides, {"communities": 3, "clusters": 3, "place_ridge": 1}, "alpha", ("Training", 1)
+)

@@ -45,6 +45,8 @@ class Lesson:
     """Parameters that keep the model small enough for every number to be shown."""
     dial: str
     """The parameter that the lecturer can turn."""
+    cover: tuple[str, int]
+    """The picture that stands beside the idea: its slide's title, and its place there."""
 
     def slides(self, preset: str, dial: Value) -> list[Slide]:
         params = method(self.model).params.of(preset, {**self.sizes, self.dial: dial})

@@ -122,15 +122,20 @@ def slides(data: Dataset, params: STListParams) -> Iterator[Slide]:
     yield from _inputs(data, params, wanted)
     steps = list(train("stlistrank-mf", data, **vars(params)))
     last = steps[-1]
+    scores, unrated = all_scores(last), np.isnan(ratings)
+    # Scores that would all be printed as 0.0 are magnified.
+    zoom = 10 ** int(np.clip(-np.floor(np.log10(np.abs(scores).max() or 1)), 0, 30))
+    shrunk = " Here the ridge wins and shrinks every vector to almost zero: compare **Repaired**." * (
+        zoom > 10
+    )
     yield Slide(
         "Training",
         "Move the vectors until the model's top-one chances match the ratings'. λu pulls each user toward"
         " the mean T·U of those they trust, and λv each place toward S·V. Turn λu up and watch each circle"
-        f" of trust draw together. {last.notice}",
+        f" of trust draw together.{shrunk or ' ' + last.notice}",
         lambda: [loss_terms(steps), _user_vectors(data, last)],
         method("stlistrank-mf").formula(params),
     )
-    scores, unrated = all_scores(last), np.isnan(ratings)
     squashed = scores if params.unsquashed else expit(scores)
     learned = _top_one(data, params.sharpness * squashed)
     flat = (
@@ -142,12 +147,19 @@ def slides(data: Dataset, params: STListParams) -> Iterator[Slide]:
         "Ranking",
         "Scores are no ratings: only their order within a row counts. Unrated places are in brackets, and"
         f" {data.users.labels[0]} is offered **{last.model.recommend(data.users.labels[0], 1)['item'][0]}**"
-        f" first.{flat}",
+        f" first.{shrunk or flat}",
         lambda: [
             _first_users_chances(data, {"From the ratings": wanted, "From the model": learned}),
-            table("Scores", scores, user_axis(data), item_axis(data), 1, unrated),
+            table(
+                "Scores" + f" × {zoom:,}" * (zoom > 1),
+                scores * float(zoom),
+                user_axis(data),
+                item_axis(data),
+                1,
+                unrated,
+            ),
         ],
     )
 
 
-LESSON = Lesson("stlistrank-mf", slides, {"factors": 2, "friends_vote": False}, "social")
+LESSON = Lesson("stlistrank-mf", slides, {"factors": 2, "friends_vote": False}, "social", ("Trust", 0))

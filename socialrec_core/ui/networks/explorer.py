@@ -49,8 +49,8 @@ _NEIGHBOURS = Spec(
 _COMMUNITIES = Spec(
     "integer",
     0,
-    "communities (0 is automatic)",
-    "At 0, there are as many as give the highest modularity. Any other count is met by splitting or merging.",
+    "communities",
+    "At auto, there are as many as give the highest modularity. Any other count is met by splitting or merging.",
     high=40,
 )
 _CORES = Spec(
@@ -87,7 +87,7 @@ def network_settings(view: str) -> dict[str, Any]:
         "source": source,
         "threshold": controls.parameter(_THRESHOLD, "net_threshold", idle),
         "neighbours": controls.parameter(_NEIGHBOURS, "net_neighbours", idle),
-        "communities": controls.parameter(_COMMUNITIES, "net_communities"),
+        "communities": controls.parameter(_COMMUNITIES, "net_communities", zero="auto"),
         "cores": controls.parameter(_CORES, "net_cores"),
     }
 

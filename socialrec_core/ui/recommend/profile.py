@@ -1,7 +1,7 @@
 """Finding a user, and what is known of them."""
 
 from functools import partial
-from typing import Literal
+from html import escape
 
 import numpy as np
 import pandas as pd
@@ -16,12 +16,23 @@ from socialrec_core.errors import ParameterError
 from socialrec_core.evaluation.reasons import row
 from socialrec_core.graphs.networks import network
 from socialrec_core.plots.network_scene import community_name
+from socialrec_core.plots.style import GREY, faded
 from socialrec_core.ui import controls, url
 from socialrec_core.ui.text import plain
+from socialrec_core.ui.waiting import waiting
 
 # A list of every user would be too slow to send and to filter.
 _MOST_LISTED = 200
-_TABLE_HEIGHT = 250
+_MOST_ROWS = 1000
+
+# Streamlit's own grid cuts long names off. These wrap.
+_CSS = f"""<style>
+.profile {{ max-height: max(15rem, 30vh); overflow-y: auto; font-size: 0.875rem; }}
+.profile table {{ width: 100%; border-collapse: collapse; }}
+.profile tr > * {{ padding: 0.25rem 0.4rem 0.25rem 0; border-bottom: 1px solid {faded(GREY, 0.35)}; }}
+.profile tr > :first-child {{ text-align: left; overflow-wrap: anywhere; }}
+.profile tr > :last-child {{ text-align: right; }}
+</style>"""
 
 
 @reused
@@ -75,11 +86,14 @@ def pick_user(data: Dataset) -> int:
 
 def _table(table: pd.DataFrame) -> None:
     """Names and one number, in a narrow column."""
-    widths = {
-        name: st.column_config.Column(width=width) for name, width in zip(table, (170, 65), strict=True)
-    }
-    height: int | Literal["auto"] = _TABLE_HEIGHT if len(table) > 6 else "auto"
-    st.dataframe(table, hide_index=True, height=height, column_config=widths)
+    head = "".join(f"<th>{name}</th>" for name in table)
+    rows = "".join(
+        f"<tr><td>{escape(name)}</td><td>{value:,.7g}</td></tr>"
+        for name, value in table.head(_MOST_ROWS).itertuples(index=False)
+    )
+    st.html(f'{_CSS}<div class="profile" tabindex="0"><table><tr>{head}</tr>{rows}</table></div>')
+    if len(table) > _MOST_ROWS:
+        st.caption(f"The first {_MOST_ROWS:,}.")
 
 
 def show_history(data: Dataset, user: int) -> None:
@@ -95,7 +109,7 @@ def show_history(data: Dataset, user: int) -> None:
 
 def show_circle(data: Dataset, user: int) -> None:
     """The user's community, as the Networks page first draws it, and their friends."""
-    with st.spinner("Finding communities", show_time=True):
+    with waiting("Finding communities", data.fingerprint):
         net = network(data, "users")
     community, friends = int(net.community[user]), row(data.friends, user)[0]
     help = "In the network of links and similar tastes, with the Networks page's default settings."
@@ -103,9 +117,8 @@ def show_circle(data: Dataset, user: int) -> None:
         st.markdown("**No community** · no link or similar user", help=help)
     else:
         core = plain(data.users.names[net.leaders[community]])
-        st.markdown(
-            f"**{community_name(community)}** · {net.sizes[community]:,} users, core: {core}", help=help
-        )
+        st.markdown(f"**{community_name(community)}** · {net.sizes[community]:,} users", help=help)
+        st.caption(f"Its core is user {core}.")
     if not data.has("links"):
         return
     help = "Linked to this user in either direction. Shared is the number of items in both histories."

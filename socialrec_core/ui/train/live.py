@@ -14,14 +14,16 @@ from socialrec_core.plots.grid import Panel, grid
 from socialrec_core.plots.training import training_panels
 from socialrec_core.ui import history
 from socialrec_core.ui.live_chart import LiveChart
-from socialrec_core.ui.resumable import preparing
 from socialrec_core.ui.state import Settings
 from socialrec_core.ui.text import plain
 from socialrec_core.ui.train.player import KS, LiveRun, Player, lines_to_beat
+from socialrec_core.ui.waiting import preparing
 
 # A browser needs a good part of this to draw one frame.
 _FRAME_SECONDS, _SLOW_FRAME_SECONDS = 0.25, 0.6
 _PANELS_IN_VIEW = 6
+# A metric has settled once it stays within this share of its final value.
+_SETTLED = 0.0025
 _QUICK_INTERACTIONS, _HEAD_START_SECONDS = 200_000, 0.04
 
 
@@ -64,8 +66,16 @@ def _progress(live: LiveRun, playing: bool) -> str:
         return (
             f"Converged at iteration {point.iteration} in {took}" if point.iteration else f"Fitted in {took}"
         )
-    ending = "Diverged after" if run.ending == "diverged" else "Reached its limit of"
-    return f"{ending} {point.iteration} iterations in {took}"
+    ending = "Diverged after" if run.ending == "diverged" else "Reached its limit at"
+    return f"{ending} iteration {point.iteration} in {took}"
+
+
+def _settled(live: LiveRun, name: str) -> str:
+    """Since when a finished run's metric has hardly moved, if that was before its end."""
+    if live.run is None or live.run.ending == "diverged":
+        return ""
+    since = live.curve.settled(name, _SETTLED)
+    return "" if since is None else f" (within {_SETTLED:.2%} from iteration {since})"
 
 
 def _status(player: Player) -> str:
@@ -82,7 +92,8 @@ def _status(player: Player) -> str:
     )
     parts = [f"**{_progress(live, player.playing)}**"]
     if math.isfinite(lead):
-        parts.append(f"{plain(measure.label)} **{value:.4f}** {verdict} {label} {scores[measure.name]:.4f}")
+        own = f"{plain(measure.label)} **{value:.4f}**{_settled(live, measure.name)}"
+        parts.append(f"{own} {verdict} {label} {scores[measure.name]:.4f}")
     else:
         parts.append(
             f"too little validation data for {plain(measure.label)}: load more, or score it another way"
@@ -146,7 +157,7 @@ def play(player: Player, chart: LiveChart, button: DeltaGenerator, slow: bool) -
     chart.place()
     for live in player.runs:
         if live.latest is None:
-            with status, preparing(live.recipe.model):
+            with notices, preparing(live.recipe.model, (player.data.fingerprint, live.recipe)):
                 live.advance()
                 lines_to_beat(player.data, live.recipe, player.sample)
     while player.steps_asked:

@@ -10,22 +10,9 @@ import streamlit as st
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.evaluation.runs import Recipe, Run, moments
-from socialrec_core.ui import history, state
+from socialrec_core.ui import history
 from socialrec_core.ui.text import plain
 from socialrec_core.ui.train.player import KS, Player, at_usual_lengths, lines_to_beat
-
-_PROVENANCE = {
-    "printed": "The formula is as printed there, but for any repairs that are on.",
-    "reconstructed": "The formula is reconstructed from its prose.",
-    "ours": "The formula is this project's own.",
-}
-
-
-def formula(settings: state.Settings) -> None:
-    method = settings.method
-    st.latex(method.formula(settings.params))
-    st.markdown(f"**{method.title}.** {plain(method.summary)}")
-    st.caption(f"{plain(method.source.rstrip('.'))}. {_PROVENANCE[method.provenance]}")
 
 
 def _tables(data: Dataset, runs: Sequence[Run], part: str) -> None:
