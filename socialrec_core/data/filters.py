@@ -17,10 +17,6 @@ FILTERS = {
 """The keywords of `filtered`, and what each does."""
 
 
-def origin(data: Dataset) -> Origin:
-    return data.origin
-
-
 def filtered(data: Dataset, min_per_item: int = 0, min_per_user: int = 0, min_friends: int = 0) -> Dataset:
     """The largest part of `data` in which every item and user reaches all the minimums at once."""
     asked = dict(zip(FILTERS, (min_per_item, min_per_user, min_friends), strict=True))
