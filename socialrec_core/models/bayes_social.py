@@ -72,7 +72,7 @@ def _features(data: Dataset, params: BayesParams) -> dict[str, list[csr_array]]:
             _activity(row_sizes(seen[side]), known[side]),
             *map(unit_rows, [seen[side]] * params.who_rated_what + known[side]),
         ]
-        for side in OTHER
+        for side in seen
     }
 
 
