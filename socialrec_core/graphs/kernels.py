@@ -221,20 +221,20 @@ def score_pairs(
     """Fill `scores` with the similarity of the `pairs` that `group_pairs` gave."""
     pair_ptr, partners, places = pairs
     indptr, indices, values = by_row
-    own = np.zeros((width, 2))
+    own = np.full(width, np.nan)
     for row in range(start, stop):
         first, last = indptr[row], indptr[row + 1]
         for entry in range(first, last):
-            own[indices[entry], 0], own[indices[entry], 1] = 1, values[entry]
+            own[indices[entry]] = values[entry]
         for pair in range(pair_ptr[row], pair_ptr[row + 1]):
             n = xy = x = y = xx = yy = 0.0
             for cell in range(np.uint64(indptr[partners[pair]]), np.uint64(indptr[partners[pair] + 1])):
-                column = indices[cell]
-                shared, mine = own[column, 0], own[column, 1]
+                mine = own[indices[cell]]
+                shared, mine = (0.0, 0.0) if np.isnan(mine) else (1.0, mine)
                 theirs = values[cell] * shared
                 n, xy, x, y = n + shared, xy + mine * theirs, x + mine, y + theirs
                 xx, yy = xx + mine * mine, yy + theirs * theirs
             score = _score(n, xy, x, y, xx, yy, pearson, shrinkage) if n >= min_overlap else 0.0
             scores[places[pair]] = min(max(score, -1.0), 1.0)
         for entry in range(first, last):
-            own[indices[entry], 0] = own[indices[entry], 1] = 0
+            own[indices[entry]] = np.nan

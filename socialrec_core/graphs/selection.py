@@ -26,7 +26,7 @@ def _drop_hopeless(others: np.ndarray, scores: np.ndarray, k: int) -> int:
 
 
 @kernel
-def _kth_largest(keys: np.ndarray, k: int) -> tuple[int, int]:
+def kth_largest(keys: np.ndarray, k: int) -> tuple[float, int]:
     """That key, and how many of its equals are among the `k` largest. Quickselect, which spoils `keys`."""
     count = len(keys)
     while True:
@@ -35,7 +35,7 @@ def _kth_largest(keys: np.ndarray, k: int) -> tuple[int, int]:
         for position in range(count):
             above += keys[position] > pivot
             equal += keys[position] == pivot
-        if above < k <= above + equal:
+        if above < k <= above + equal or not equal:  # Only NaN has no equal.
             return pivot, k - above
         upward = k <= above
         for position in range(count):
@@ -60,7 +60,7 @@ def keep_best(row: int, others: np.ndarray, scores: np.ndarray, k: int, room: np
         mixed = (row * 0x2545F491 + np.int64(others[position]) * 0x61C88647) & 0x7FFFFFFF
         mixed = ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D >> 11) & 0xFFFFF
         keys[position] = spare[position] = (np.int64(scores[position] / _GRAIN + 0.5) << 20) | mixed
-    (bar, ties), kept = _kth_largest(spare, k), 0
+    (bar, ties), kept = kth_largest(spare, k), 0
     for position in range(count):
         others[np.uint64(kept)], scores[np.uint64(kept)] = others[position], scores[position]
         ties -= keys[position] == bar

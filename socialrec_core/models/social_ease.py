@@ -103,7 +103,8 @@ class SocialEaseModel(Model):
 def _sources(data: Dataset, params: SocialEaseParams) -> list[Callable[[Dataset], Signals]]:
     used: dict[Callable[[Dataset], Signals], bool] = {
         signals.from_popularity: True,
-        partial(signals.from_choices, neighbours=params.neighbours, ridge=params.ridge): True,
+        partial(signals.from_items, neighbours=params.neighbours, ridge=params.ridge): True,
+        signals.from_users: True,
         signals.from_friends: params.use_friends and data.has("links"),
         signals.from_tags: params.use_tags and data.has("tags"),
         signals.from_distance: params.use_distance and data.has("places"),
@@ -162,24 +163,32 @@ def steps(data: Dataset, params: SocialEaseParams, rng: np.random.Generator) -> 
     judges = {name: order[row_sizes(cells)[order] > 0][:_VALIDATION_USERS] for name, cells in held.items()}
     blind, whole = (_gathered(each, sources, params, seed) for each in (parts.train, data))
     count = len(sources) + _FACTOR_STEPS * bool(params.factors)
-    for iteration in range(count):
+    by_paths: dict[str, np.ndarray] = {}
+
+    def step(iteration: int) -> Step:
         practice, final = _evidence(parts.train, next(blind), params), _evidence(data, next(whole), params)
         rankers, terms = {}, {}
         for name, cells in held.items():
+            evidence = practice.pop(name)
+            # Factors add no paths, so those nominees stand once every source is in.
+            if iteration < len(sources):
+                by_paths[name] = evidence.by_paths(judges[name])
             ranker, terms[f"validation {name}"] = fit_ranker(
-                practice[name], cells, judges[name], params.mix_ridge
+                evidence, cells, judges[name], by_paths[name], params.mix_ridge
             )
             rankers[name] = replace(ranker, evidence=final[name])
         model = SocialEaseModel(data, rankers["items"], rankers.get("friends"))
-        yield Step(iteration, terms, model, converged=iteration == count - 1)
+        return Step(iteration, terms, model, converged=iteration == count - 1)
+
+    yield from map(step, range(count))
 
 
 METHOD = Method(
     name="social-ease",
     title="Social EASE",
     task="top-n",
-    summary="Starts from popularity, then adds one source a step: items chosen together, friends, tags, "
-    "distance and taste factors. A part of its own training data decides how much each counts.",
+    summary="Starts from popularity, then adds one source a step: items chosen together, similar users, "
+    "friends, tags, distance and taste factors. Part of its training data decides how much each counts.",
     objective=r"\min_{B,\ B_{jj}=0}\|X-XB\|^2+\lambda\|B\|^2,\qquad"
     r"\min_w\ -\!\!\sum_{(u,i)\in\mathrm{validation}}\!\!\log\mathrm{softmax}_i\sum_s w_s(u)\,f_s(u,i)",
     source="This project, after Steck's EASE, 2019",

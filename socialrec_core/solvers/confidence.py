@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from socialrec_core.compute.blocks import over_blocks
 from socialrec_core.compute.csr import Arrays, arrays
 from socialrec_core.compute.threads import kernel, over_rows
 
@@ -61,6 +62,12 @@ def improve_rows(confidence: csr_array, own: np.ndarray, other: np.ndarray, ridg
     # In these axes the sum over all cells is the identity, and a row costs only its stored cells.
     root = np.linalg.cholesky((other.T @ other).astype(float) + ridge * np.eye(other.shape[1]))
     back = np.linalg.inv(root).astype(np.float32)
-    rows = own @ root.astype(np.float32)
-    over_rows(_improve, confidence.indptr, arrays(confidence), other @ back.T, rows, cost=own.shape[1] / 2)
-    return rows @ back
+    rows = _times(own, root.astype(np.float32), np.empty_like(own))
+    others = _times(other, back.T, np.empty_like(other))
+    over_rows(_improve, confidence.indptr, arrays(confidence), others, rows, cost=own.shape[1] / 2)
+    return _times(rows, back, rows)
+
+
+def _times(tall: np.ndarray, square: np.ndarray, out: np.ndarray) -> np.ndarray:
+    over_blocks(lambda rows: np.matmul(tall[rows], square, out=out[rows]), len(tall), square.size / 64)
+    return out

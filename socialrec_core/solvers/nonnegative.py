@@ -13,7 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.data.sparse import entry_rows, transpose, with_values
+from socialrec_core.compute.blocks import over_blocks
+from socialrec_core.compute.csr import Arrays, arrays
+from socialrec_core.compute.threads import kernel, over_rows
+from socialrec_core.data.sparse import entry_rows, transpose
 from socialrec_core.solvers.objective import Blocks, Iterate, measure
 from socialrec_core.solvers.products import inner, pair_dots
 
@@ -50,6 +53,22 @@ class SplitTerm(ABC):
                 pull, push, steep_push = self.slope(point, name)
                 gradient[name] += push + steep_push - pull
         return self.value(point)
+
+
+@kernel
+def _poisson_pull(
+    start: int, stop: int, target: Arrays, left: np.ndarray, right: np.ndarray, out: np.ndarray
+) -> None:
+    """``(target / (left · rightᵀ)) · right``, reading each row of `right` once for both products."""
+    indptr, indices, values = target
+    for row in range(start, stop):
+        for cell in range(indptr[row], indptr[row + 1]):
+            column, fitted = indices[cell], 0.0
+            for factor in range(left.shape[1]):
+                fitted += left[row, factor] * right[column, factor]
+            ratio = values[cell] / fitted
+            for factor in range(left.shape[1]):
+                out[row, factor] += ratio * right[column, factor]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,23 +114,26 @@ class Target:
     def _cell_scale(self) -> np.ndarray:
         return self.row_scale[self._rows] * self.column_scale[self.matrix.indices]
 
-    def _products(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        return pair_dots(left, right, self._rows, self.matrix.indices)
+    @cached_property
+    def _constant(self) -> float:
+        return inner(self.matrix.data, np.log(self.matrix.data) - 1)
 
     def error(self, left: np.ndarray, right: np.ndarray) -> float:
         """Over every cell: the generalised Kullback–Leibler divergence, or else the squared error."""
-        actual, fitted = self.matrix.data, self._cell_scale * self._products(left, right)
+        actual, fitted = self.matrix.data, pair_dots(left, right, self._rows, self.matrix.indices)
+        fitted *= self._cell_scale
         if self.poisson:
             expected = inner(self.row_scale @ left, self.column_scale @ right)
-            return inner(actual, np.log(actual / fitted) - 1) + expected
+            return self._constant - inner(actual, np.log(fitted, out=fitted)) + expected
         left, right = left * self.row_scale[:, None], right * self.column_scale[:, None]
         return inner(actual, actual - 2 * fitted) + inner(left.T @ left, right.T @ right)
 
     def pull_and_push(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The two parts of the error's gradient by `left`."""
         if self.poisson:
-            ratios = with_values(self.matrix, self.matrix.data / self._products(left, right))
-            return ratios @ right, np.outer(self.row_scale, self.column_scale @ right)
+            pull, factors = np.zeros(left.shape), map(np.ascontiguousarray, (left, right))
+            over_rows(_poisson_pull, self.matrix.indptr, arrays(self.matrix), *factors, pull, cost=4)
+            return pull, np.outer(self.row_scale, self.column_scale @ right)
         right, scale = right * self.column_scale[:, None], self.row_scale[:, None]
         return 2 * scale * (self.matrix @ right), 2 * scale**2 * (left @ (right.T @ right))
 
@@ -206,6 +228,19 @@ def multiplicative_updates(
         yield measure(objective, point)
         for name in start:
             slopes = [term.slope(point, name) for term in objective.values() if name in term.blocks]
-            pull, push, steep_push = (sum(parts[1:], parts[0]) for parts in zip(*slopes, strict=True))
-            ratio = 2 * pull / (push + np.sqrt(push * push + 4 * steep_push * pull))
-            point = point | {name: np.maximum(point[name] * (ratio if poisson else np.sqrt(ratio)), FLOOR)}
+            point = point | {name: _updated(point[name], slopes, poisson)}
+
+
+def _updated(factors: np.ndarray, slopes: list[Slope], poisson: bool) -> np.ndarray:
+    updated = np.empty(factors.shape)
+
+    def update(rows: slice) -> None:
+        pull, push, steep_push = (
+            sum(part[rows] if isinstance(part, np.ndarray) else part for part in parts)
+            for parts in zip(*slopes, strict=True)
+        )
+        ratio = 2 * pull / (push + np.sqrt(push * push + 4 * steep_push * pull))
+        updated[rows] = np.maximum(factors[rows] * (ratio if poisson else np.sqrt(ratio)), FLOOR)
+
+    over_blocks(update, len(factors), cost=3 * factors.shape[1])
+    return updated

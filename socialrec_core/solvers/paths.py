@@ -11,6 +11,9 @@ from socialrec_core.compute.csr import Arrays, arrays
 from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.compute.top import NOTHING, Top, insert
 from socialrec_core.data.sparse import from_entries
+from socialrec_core.graphs.selection import kth_largest
+
+_SHORT_LIST = 20
 
 
 @kernel
@@ -65,7 +68,7 @@ def _top(
     scores: np.ndarray,
 ) -> None:
     sums, reached = np.zeros(len(prior)), np.zeros(len(prior), np.bool_)
-    ends = np.empty(len(prior) + 1, np.uint32)
+    ends, spare, n = np.empty(len(prior) + 1, np.uint32), np.empty(len(prior)), scores.shape[1]
     for place in range(start, stop):
         row, count, worst = rows[place], 0, -np.inf
         if row >= 0:
@@ -82,8 +85,12 @@ def _top(
                     reached[end] = True
                     sums[end] += weight * second[2][cell]
         for slot in range(count):
+            spare[slot] = sums[ends[slot]] + prior[ends[slot]]
+        # A long list is slow to keep in order, so only what will stay in it goes in.
+        bar = kth_largest(spare[:count], n)[0] if count > n > _SHORT_LIST else -np.inf
+        for slot in range(count):
             score = sums[ends[slot]] + prior[ends[slot]]
-            if score > worst:
+            if score >= bar and score > worst:
                 worst = insert(positions, scores, place, np.int64(ends[slot]), score)
         for unreached in by_prior:
             if prior[unreached] <= worst:

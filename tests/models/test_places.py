@@ -12,6 +12,7 @@ import socialrec_core as sr
 from socialrec_core.data.build import from_frames
 from socialrec_core.data.splits import Holdout, split
 from socialrec_core.evaluation.protocols import score
+from socialrec_core.graphs.places import nearest_places
 
 COMMUNITY_MODELS = ["mrnmf", "nmtf", "nmf", "fcm"]
 MODELS = [*COMMUNITY_MODELS, "adamic-adar", "social-ease"]
@@ -97,6 +98,14 @@ def test_mrnmf_recovers_the_planted_communities_and_clusters(city):
     assert model.flows().sum() == pytest.approx(city.matrix.nnz, rel=0.02)
 
 
+def test_clusters_follow_the_map_where_visits_say_little(city):
+    anywhere = np.random.default_rng(0).random(city.matrix.shape) < 0.02
+    aimless = replace(city, matrix=csr_array(anywhere * 1.0))
+    mrnmf, nmtf = (sr.fit(name, aimless).cluster_shares().argmax(axis=1) for name in ("mrnmf", "nmtf"))
+    assert nmi(city.planted["items"], mrnmf) >= 0.8
+    assert nmi(city.planted["items"], nmtf) < 0.1
+
+
 @pytest.mark.parametrize("preset", ["recommended", "paper"])
 def test_each_repair_alone_keeps_the_loss_falling_and_the_factors_positive(preset, city):
     specs = type(sr.fit("mrnmf", city, iterations=1).params).specs().values()
@@ -150,6 +159,14 @@ def test_real_places_and_friends_beat_the_baselines(real):
     assert mrnmf["modularity"] >= 0.5
     assert ease["topn_ndcg@10"] >= 1.1 * trivial["topn_ndcg@10"]
     assert ease["friend_recall@10"] >= 1.1 * trivial["friend_recall@10"]
+
+
+def test_real_clusters_are_districts_that_communities_share(real):
+    data = real("foursquare-nyc")
+    model, near = sr.fit("mrnmf", data), nearest_places(data, 10).tocoo()
+    labels, flows = model.cluster_shares().argmax(axis=1), model.flows()
+    assert (labels[near.row] == labels[near.col]).mean() > 0.75
+    assert flows.max(axis=1).sum() < 0.6 * flows.sum()
 
 
 @pytest.mark.parametrize("name", ["filmtrust", "foursquare-nyc", "lastfm"])

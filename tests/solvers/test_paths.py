@@ -41,3 +41,12 @@ def test_totals_and_strongest_cells(seed):
     total, dense = Paths.total([(2, one), (0.5, other)]), (2 * a + b / 2)[:-1, :-1]
     kept = (dense > 0) & (dense >= np.sort(dense)[:, [-2]])
     assert total.strongest(2).toarray() == pytest.approx(dense * kept)
+
+
+@given(seeds, st.integers(1, 120))
+def test_long_lists_with_ties_hold_the_highest_scores(seed, n):
+    rng = np.random.default_rng(seed)
+    first, second = rng.integers(2, size=(4, 5)), rng.integers(3, size=(5, 120))
+    top = Paths(csr_array(first), csr_array(second)).top(np.arange(4), n, csr_array((4, 120)), np.zeros(120))
+    assert (top.scores == -np.sort(-first @ second)[:, :n]).all()
+    assert (np.take_along_axis(first @ second, top.positions, 1) == top.scores).all()

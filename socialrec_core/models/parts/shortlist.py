@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array, eye_array, hstack, vstack
 from scipy.special import xlogy
 
 from socialrec_core.compute.blas import serial_blas
@@ -84,15 +84,28 @@ class Evidence:
     """Of the shortlist, before factors add their own nominees."""
 
     @cached_property
-    def _nominators(self) -> Paths:
+    def _nominators(self) -> list[tuple[float, Paths]]:
         nobody = Paths(csr_array((self.barred.shape[0], 1)), csr_array((1, self.barred.shape[1])))
-        return Paths.total([(0, nobody), *(each.nominates for each in self.signals if each.nominates)])
+        return [(0, nobody), *(each.nominates for each in self.signals if each.nominates)]
 
-    def shortlist(self, users: np.ndarray) -> np.ndarray:
-        """users × n candidates, in rising order among `NOTHING`."""
+    @cached_property
+    def _second_steps(self) -> csr_array:
+        return vstack([paths.second for _, paths in self._nominators], format="csr")
+
+    def by_paths(self, users: np.ndarray) -> np.ndarray:
+        """users × n: whom the paths and popularity nominate."""
         prior = 0.2 * self.popularity / max(self.popularity.max(), 1)
-        length = min(self.length, len(prior))
-        lists = [self._nominators.top(users, length, self.barred, prior).positions]
+        firsts = [weight * gather_rows(paths.first, users) for weight, paths in self._nominators]
+        paths, barred = (
+            Paths(hstack(firsts, format="csr"), self._second_steps),
+            gather_rows(self.barred, users),
+        )
+        return paths.top(np.arange(len(users)), min(self.length, len(prior)), barred, prior).positions
+
+    def shortlist(self, users: np.ndarray, by_paths: np.ndarray | None = None) -> np.ndarray:
+        """users × n candidates, in rising order among `NOTHING`. Pass `by_paths` if it is known."""
+        lists = [self.by_paths(users) if by_paths is None else by_paths]
+        length = lists[0].shape[1]
         for left, right in (each.factors for each in self.signals if each.factors):
             barred = gather_rows(self.barred, users)
             lists.append(top_products(gather(left, users), right, barred, 1 + length // 3).positions)
@@ -189,9 +202,11 @@ class Ranker:
 
 
 @serial_blas()
-def fit_ranker(evidence: Evidence, held: csr_array, users: np.ndarray, ridge: float) -> tuple[Ranker, float]:
+def fit_ranker(
+    evidence: Evidence, held: csr_array, users: np.ndarray, by_paths: np.ndarray, ridge: float
+) -> tuple[Ranker, float]:
     """The mix that best predicts these users' `held` cells, and its cross-entropy per cell."""
-    candidates = evidence.shortlist(users)
+    candidates = evidence.shortlist(users, by_paths)
     offered, values = candidates != NOTHING, evidence.values(users, candidates)
     signal_of = np.repeat(np.arange(len(values)), [each.shape[2] for each in values])
     zeros = np.zeros(len(signal_of), np.float32)

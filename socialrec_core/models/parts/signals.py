@@ -76,6 +76,11 @@ def _similar_users(data: Dataset) -> csr_array:
     return nearest_rows(with_values(chosen, chosen.data * rarity[chosen.indices]), _SIMILAR_USERS)
 
 
+@reused
+def _shares_of_similar_users(data: Dataset) -> csr_array:
+    return normalise_rows(_similar_users(data))
+
+
 def _of_paths(data: Dataset, for_items: list[Route], for_friends: list[Route]) -> Signals:
     return (
         [Signal.of_paths(*each, data.matrix) for each in for_items],
@@ -102,25 +107,25 @@ def from_popularity(data: Dataset) -> Signals:
     )
 
 
-def from_choices(data: Dataset, neighbours: int, ridge: float) -> Signals:
-    own, items, users = (
-        normalise_rows(strengths(data)),
-        _similar_items(data, neighbours),
-        _similar_users(data),
-    )
+def from_items(data: Dataset, neighbours: int, ridge: float) -> Signals:
+    own, items = normalise_rows(strengths(data)), _similar_items(data, neighbours)
     for_items = [
         ("item-to-item weights", Paths(own, _item_weights(data, neighbours, ridge)), 0.4),
         ("item-to-item weights", Paths(own, normalise_rows(items)), 0.1),
         ("item-to-item weights", Paths(own, transpose(items)), 0),
-        ("similar users", Paths(normalise_rows(users), pattern(data.matrix)), 0.3),
+    ]
+    for_friends = [("shared items", shared_items(data, damping), 0.1) for damping in (0, 0.5)]
+    return _of_paths(data, for_items, for_friends)
+
+
+def from_users(data: Dataset) -> Signals:
+    users = _similar_users(data)
+    for_items = [
+        ("similar users", Paths(_shares_of_similar_users(data), pattern(data.matrix)), 0.3),
         ("similar users", Paths(normalise_rows(_power(users, 3)), strengths(data)), 0.1),
     ]
-    for_friends = [
-        ("shared items", shared_items(data, 0), 0.1),
-        ("shared items", shared_items(data, 0.5), 0.1),
-        ("shared items", Paths(eye_array(len(data.users), format="csr"), users + transpose(users)), 0.1),
-    ]
-    return _of_paths(data, for_items, for_friends)
+    alike = Paths(eye_array(len(data.users), format="csr"), users + transpose(users))
+    return _of_paths(data, for_items, [("shared items", alike, 0.1)])
 
 
 @reused
@@ -142,7 +147,7 @@ def from_friends(data: Dataset) -> Signals:
         ("shared friends", two_steps(data), 0.2),
         ("shared friends", three_steps(data), 0.4),
         ("shared friends", Paths(normalise_rows(alike), normalise_rows(alike)), 0.1),
-        ("friends of similar users", Paths(normalise_rows(_similar_users(data)), data.friends), 0.1),
+        ("friends of similar users", Paths(_shares_of_similar_users(data), data.friends), 0.1),
         ("like the user's friends", Paths(friends, _similar_users(data)), 0),
     ]
     if data.directed:
