@@ -13,7 +13,7 @@ Plain = dict[str, Any]
 
 _ROW_HEIGHT = 280
 # Shares of the figure's width, and of one row's height.
-_COLUMN_GAP, _LEGEND_WIDTH, _ROW_GAP = 0.085, 0.1, 0.46
+_COLUMN_GAP, _LEGEND_WIDTH, _ROW_GAP = 0.085, 0.1, 0.52
 
 
 @dataclass

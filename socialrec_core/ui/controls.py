@@ -17,13 +17,22 @@ Change = Callable[[Any], None]
 
 # Whole numbers over a wider range are typed, not dragged.
 _MOST_STOPS = 2000
+_HELD = "widget:"
+
+
+def enter_page(title: str) -> None:
+    """Make `held` send every value afresh. On another page, a widget would otherwise show its first stop."""
+    if st.session_state.get("page") != title:
+        st.session_state["page"] = title
+        for name in [name for name in st.session_state if str(name).startswith(_HELD)]:
+            del st.session_state[name]
 
 
 def held(
     widget: Callable[..., Any], label: str, key: str, value: Any, change: Change, **options: Any
 ) -> None:
     """Draw any Streamlit widget showing `value`; `change` gets the user's new value before the next run."""
-    name = f"widget:{key}"
+    name = _HELD + key
     if name not in st.session_state or st.session_state[name] != value:
         st.session_state[name] = value
     widget(label, key=name, on_change=lambda: change(st.session_state[name]), **options)

@@ -36,6 +36,8 @@ div:has(> [class*="st-key-waiting_"]) {
     position: fixed; z-index: 1000; top: 45%; left: 50%; translate: -35%; width: auto; padding: 0.8rem 1rem;
     background: Canvas; border: 1px solid #858E99; border-radius: 0.5rem; animation: wait-a-moment 0.8s;
 }
+/* The curves on screen are those of the run before. */
+.stMain:has(.st-key-cancelled) .live-chart { visibility: hidden; }
 @keyframes wait-a-moment { from, to { visibility: hidden; } }
 @media (min-width: 1800px) and (min-height: 900px) { html { font-size: 18px !important; } }
 /* A table's own CSV export would let a name such as =1+1 run as a formula. */
@@ -53,7 +55,9 @@ def navigation() -> st.Page:
     files = [APP_FOLDER / "pages" / f"{name}.py" for name in PAGES]
     pages = [st.Page(file, title=file.stem.title()) for file in files if file.exists()]
     home = st.Page(_first_screen, title="Train", url_path="home", default=True, visibility="hidden")
-    return st.navigation([home, *pages], position="top")
+    page = st.navigation([home, *pages], position="top")
+    controls.enter_page(page.title)
+    return page
 
 
 def _dataset_picker() -> None:

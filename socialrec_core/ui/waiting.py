@@ -22,7 +22,7 @@ def waiting(text: str, task: Hashable) -> Iterator[None]:
     """
     area = st.empty()
     if st.session_state.get("cancelled") == task:
-        with area.container():
+        with area.container(key="cancelled"):
             st.info("Cancelled. Choose other settings or a smaller dataset, or resume.")
             st.button("Resume", help="Wait for it after all.", on_click=_cancel, args=(None,))
         st.stop()

@@ -58,6 +58,16 @@ def test_settings_survive_a_page_switch(visit):
     expect(page.locator(".legendtext", has_text="MF k=")).to_be_visible()
 
 
+def test_controls_that_pages_share_show_their_values_after_a_switch(visit):
+    page = visit("train?dataset=classroom&model=imf&omega=0.3")
+    settle(page)
+    page.get_by_role("link", name="Tune", exact=True).click()
+    expect(page.get_by_role("button", name="Run sweep")).to_be_visible()
+    settle(page)
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("IMF · ratings", timeout=2000)
+    expect(page.get_by_test_id("stSlider").filter(has_text="ω").first).to_contain_text("0.3", timeout=2000)
+
+
 def test_a_deep_link_on_a_fresh_server_shows_users_text_as_text(visit, start_server, tmp_path):
     names = ["<img src=x onerror=alert(1)>", "**bold** :smile: :red[x]", "=1+1", "www.example.com $a$"]
     rows = [(names[user], names[item], 1 + item) for user in range(4) for item in range(4) if item != user]

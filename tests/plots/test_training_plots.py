@@ -48,3 +48,13 @@ def test_the_unchecked_figure_passes_plotlys_own_checks_and_names_each_run_once(
 
 def test_text_loses_its_markup():
     assert not set("<>$") & set(safe("<a href='x'>$1$</a>")) and "%{" not in safe("%{y}")
+
+
+def test_a_curve_has_settled_only_once_it_never_leaves_the_tolerance_again():
+    def settled(*values):
+        points = [Point(2 * at, 0, {}, {"rmse": value}) for at, value in enumerate(values)]
+        return Curve("run", points).settled("rmse", 0.01)
+
+    assert settled(2, 1, 1.1, 1.005, 1) == 6
+    assert settled(1, 1) == 0
+    assert settled(3, 2, 1) is settled(1) is settled() is None

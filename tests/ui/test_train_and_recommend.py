@@ -78,6 +78,22 @@ def test_reset_step_and_play_go_on_with_one_generator():
     assert leading(click(app, "Play")) is live and live.run.scores == whole.scores
 
 
+def test_one_click_overlays_the_rivals_and_another_hides_them():
+    app = click(opened(model="imf"), "Show its rivals")
+    assert [live.recipe.model for live in app.session_state["player"].runs] == [
+        "imf",
+        "mf",
+        "sr2",
+        "socialmf",
+    ]
+    assert len(click(app, "Hide the rivals").session_state["player"].runs) == 1
+
+
+def test_a_models_own_weights_come_before_its_counts_and_the_common_sliders():
+    app = opened(dataset="city", model="mrnmf", iterations=1)
+    assert [slider.label[0] for slider in app.select_slider[:5]] == list("αβcgλ")
+
+
 def test_earlier_runs_show_only_beside_runs_on_the_same_split():
     data = sr.load("classroom")
     player, first = Player(data), Recipe.of(data, "mf")

@@ -50,7 +50,7 @@ _COMMUNITIES = Spec(
     "integer",
     0,
     "communities",
-    "At auto, there are as many as give the highest modularity. Any other count is met by splitting or merging.",
+    "Auto finds as many as give the highest modularity. Any other count is met by splitting or merging.",
     high=40,
 )
 _CORES = Spec(
