@@ -20,7 +20,9 @@ from socialrec_core.solvers.penalties import toward_mean
 
 @dataclass(frozen=True)
 class SocialMFParams(RatingParams):
-    social: float = social_weight(1, 10, "How strongly a user is pulled toward the mean of those they trust.")
+    social: float = social_weight(
+        0.5, 10, "How strongly a user is pulled toward the mean of those they trust."
+    )
 
 
 def steps(data: Dataset, params: SocialMFParams, rng: np.random.Generator) -> Iterator[Step]:

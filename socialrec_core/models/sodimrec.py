@@ -25,10 +25,10 @@ from socialrec_core.solvers.penalties import toward_mean
 @dataclass(frozen=True)
 class SoDimRecParams(RatingParams):
     social: float = social_weight(
-        1, 10, "How strongly a user is pulled toward their own communities.", "λ₁", "own communities"
+        0.5, 10, "How strongly a user is pulled toward their own communities.", "λ₁", "own communities"
     )
     weak_ties: float = social_weight(
-        0.1,
+        0.05,
         100,
         "How strongly a user is pulled toward the communities tied to theirs.",
         "λ₂",
