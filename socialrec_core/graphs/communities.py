@@ -19,6 +19,8 @@ ISOLATED = -1
 MAX_COMMUNITIES = 1000
 # How many surplus communities are merged one by one. Any smaller ones are pooled first.
 _MERGES = 200
+# Past this many edges, a second round of Leiden takes seconds and adds next to no modularity.
+_ONE_ROUND_EDGES = 2_000_000
 
 _igraph_lock = threading.Lock()
 
@@ -81,7 +83,7 @@ def _leiden(adjacency: csr_array, start: np.ndarray, at_least: int, seed: int) -
                 weights,
                 resolution=resolution,
                 initial_membership=start.tolist(),
-                n_iterations=2,
+                n_iterations=1 if len(weights) > _ONE_ROUND_EDGES else 2,
             )
         labels = _by_size(np.array(found.membership))
         sizes = np.bincount(labels)
