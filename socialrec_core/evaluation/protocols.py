@@ -165,7 +165,8 @@ def possible_protocols(method: Method, data: Dataset) -> tuple[str, ...]:
         "communities": linked and method.finds_communities,
     }
     names = [name for name in PROTOCOLS if applies[name]]
-    return tuple(sorted(names, key=lambda name: method.task == "top-n" and name == "order"))
+    ignores_order = method.task == "top-n" or not method.reads_values
+    return tuple(sorted(names, key=lambda name: ignores_order and name == "order"))
 
 
 def default_protocols(method: Method, data: Dataset) -> tuple[str, ...]:

@@ -63,11 +63,13 @@ def suggest_items(model: Model, user: int, n: int) -> list[ItemSuggestion]:
     data, likes = model.data, liked(model.data)
     top = model.top_items(np.array([user], np.int32), min(n, len(data.items)))
     listed = top.positions[0] != NOTHING
-    items, scores = top.positions[0, listed], top.scores[0, listed]
+    items, scores = top.positions[0, listed], model.clip(top.scores[0, listed])
     if not len(items):
         return []
     users = np.full(len(items), user, np.int32)
     parts, bounds = model.parts(users, items), model.bounds(users, items, INTERVAL_LEVEL)
+    if (excess := scores - top.scores[0, listed]).any():
+        parts["end of the scale"] = excess
     friends, own = row(data.friends, user)[0], row(likes, user)[0][:_MOST_OWN_ITEMS]
     by_friends = likes[friends][:, items].T.tocsr()
     likeness = pair_similarity(

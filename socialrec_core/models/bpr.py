@@ -89,4 +89,5 @@ METHOD = Method(
     provenance="reconstructed",
     params=BPRParams,
     steps=steps,
+    reads_values=False,
 )

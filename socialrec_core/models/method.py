@@ -55,6 +55,8 @@ class Method(Generic[P]):
     params: type[P]
     steps: Callable[[Dataset, P, np.random.Generator], Iterator[Step]]
     needs: tuple[Part, ...] = ()
+    reads_values: bool = True
+    """False for a ranker that learns only what was chosen, whose first protocol is then top-N."""
     suggests_friends: bool = False
     """Friend suggestions are among its aims, so they are scored."""
     finds_communities: bool = False

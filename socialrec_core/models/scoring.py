@@ -124,14 +124,17 @@ class Model(ABC):
             raise ParameterError("This model gives no intervals. bayes-social does.")
         return pd.DataFrame({"low": bounds[0], "high": bounds[1]})
 
+    def _best(self, users: np.ndarray, n: int) -> Top:
+        top = self.top_items(users, _length(n, self.data.items))
+        return Top(top.positions, self.clip(top.scores))
+
     def recommend(self, user: Any, n: int = 10) -> pd.DataFrame:
-        """item, score: the user's best `n` unseen items."""
-        top = self.top_items(self.data.users.positions([user]), _length(n, self.data.items))
-        return _listing(top, self.data.items, "item")
+        """item, score: the user's best `n` unseen items, scored as `predict` does."""
+        return _listing(self._best(self.data.users.positions([user]), n), self.data.items, "item")
 
     def recommend_all(self, n: int = 10) -> pd.DataFrame:
         """user, rank, item, score: `recommend` for every user."""
-        top = self.top_items(np.arange(len(self.data.users), dtype=np.int32), _length(n, self.data.items))
+        top = self._best(np.arange(len(self.data.users), dtype=np.int32), n)
         users, ranks = np.nonzero(top.positions != NOTHING)
         listed = _listing(top, self.data.items, "item")
         return pd.DataFrame({"user": self.data.users.labels[users], "rank": ranks + 1}).join(listed)

@@ -92,7 +92,7 @@ def test_lists_follow_the_scores_and_leave_out_what_is_known(name):
         user = data.users.labels[position]
         listed = model.recommend(user, n=8)
         unseen = data.items.labels.difference(table.item[table.user == user])
-        scores = model.score(np.full(len(unseen), position, np.int32), data.items.positions(unseen))
+        scores = model.predict(user, unseen)
         assert listed.item.isin(unseen).all()
         assert listed.score.is_monotonic_decreasing
         np.testing.assert_allclose(listed.score, np.sort(scores)[::-1][:8], rtol=1e-4, atol=1e-5)
