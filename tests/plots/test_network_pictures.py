@@ -44,7 +44,7 @@ def test_a_community_map_counts_what_it_leaves_out():
 def test_graphml_reads_back_whatever_the_names(source):
     data = sr.load("classroom")
     names = ["<a & b>", "bell\x07", "中文", *data.users.names[3:]]
-    labels = ["007", "7", "\"it's\" <{0}>\n&", *data.users.labels[3:]]
+    labels = ["007", "7", '"it\'s" <{0}>\n&', *data.users.labels[3:]]
     net = sr.network(replace(data, users=Ids(labels, names)), source=source)
     graph = nx.read_graphml(io.BytesIO(to_graphml(net)))
     assert [name for _, name in graph.nodes(data="name")][:3] == ["<a & b>", r"bell\x07", "中文"]
