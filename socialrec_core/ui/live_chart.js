@@ -43,6 +43,10 @@ export default async function ({ data }) {
   const host = await findHost();
   // A slow browser skips to the newest frame.
   if (!host || !data.figure || shared.newest !== data.figure) return;
+  // A script run may send its first frame twice, and drawing it again would hold up the next.
+  const frame = JSON.stringify(data.figure);
+  if (host.frame === frame) return;
+  host.frame = frame;
   if (!host.data) followSize(Plotly, host);
   const theme = {
     font: { family: getComputedStyle(host).fontFamily },
