@@ -149,7 +149,9 @@ def _refuse_decimal_ids(links: pd.DataFrame, users: Ids) -> None:
     """An export that turns one column's 7 into 7.0 would make a new user of everybody in it."""
     for column in ("user", "friend"):
         labels = links[column].cat.categories
-        mangled = ~labels.isin(users.labels) & labels.str.removesuffix(".0").isin(users.labels)
+        mangled = (users.positions(labels) == UNSEEN) & (
+            users.positions(labels.str.removesuffix(".0")) != UNSEEN
+        )
         problem = 'the id {} is a known user\'s with ".0" added. Ids are text: save them as whole numbers.'
         refuse_rows(links, mangled[links[column].cat.codes], column, problem)
 

@@ -25,7 +25,7 @@ def _starts_with_strangers(reading: Reading, frame: pd.DataFrame) -> bool:
 def links_start_with_header(reading: Reading, links: pd.DataFrame, users: pd.Series) -> bool:
     if not _starts_with_strangers(reading, links):
         return False
-    known = links.isin(users.cat.categories.tolist()).any(axis=1)
+    known = links.apply(lambda ids: users.cat.categories.get_indexer(ids) >= 0).any(axis=1)
     return not known.iloc[0] and known[1:].mean() > 0.5
 
 
