@@ -33,7 +33,11 @@ def _upload(page: Page) -> None:
 
 
 def _sees_upload(page: Page) -> bool:
-    page.get_by_role("combobox", name="Dataset").click()
+    picker = page.get_by_role("combobox", name="Dataset")
+    # A scroll closes the list, so it must be over before the click.
+    picker.scroll_into_view_if_needed()
+    settle(page)
+    picker.click()
     page.get_by_role("option", name="classroom").wait_for()
     return page.get_by_role("option", name=_UPLOAD).count() > 0
 
@@ -88,13 +92,13 @@ def main(argv: Sequence[str] = ()) -> None:
             raise RuntimeError("The upload is missing from its own tab.")
         leaks = sum(_sees_upload(tab.page) for tab in tabs)
         problems = [problem for tab in (uploader, *tabs) for problem in tab.close()]
-        failures = len(problems) + server.log().count("Traceback")
+        failures, log = len(problems) + server.log().count("Traceback"), server.log()
     data = sr.load(source)
-    different = sum(shown != _alone(data, query) for query, shown in results)
+    different = [(query, shown) for query, shown in results if shown != _alone(data, query)]
     header("tabs", "runs", "unlike the same run alone", "failures", "saw another's upload")
-    row(len(tabs), len(results), different, failures, leaks)
+    row(len(tabs), len(results), len(different), failures, leaks)
     if different or failures or leaks:
-        raise SystemExit(1)
+        raise SystemExit("\n".join(map(str, [*different, *problems, log])))
 
 
 if __name__ == "__main__":
