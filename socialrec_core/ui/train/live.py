@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import streamlit as st
@@ -28,10 +29,17 @@ _QUICK_INTERACTIONS, _HEAD_START_SECONDS = 200_000, 0.04
 
 
 def player_for(data: Dataset) -> Player:
-    """This tab's player. Another dataset starts a new one."""
-    if "player" not in st.session_state or st.session_state["player"].data.fingerprint != data.fingerprint:
-        st.session_state["player"] = Player(data)
-    return st.session_state["player"]
+    """This script run's own player, since the run before may still be going. Another dataset starts anew."""
+    last = st.session_state.get("player")
+    player = last.hand_over() if last and last.data.fingerprint == data.fingerprint else Player(data)
+    st.session_state["player"] = player
+    if last:
+        last.pause()
+    return player
+
+
+def _on_player(action: Callable[[Player], None]) -> Callable[[], None]:
+    return lambda: action(st.session_state["player"])
 
 
 def _play_button(player: Player, slot: DeltaGenerator) -> None:
@@ -39,20 +47,20 @@ def _play_button(player: Player, slot: DeltaGenerator) -> None:
         label, icon, action, help = (
             "Pause",
             "pause",
-            player.pause,
+            Player.pause,
             "Stop here. Play goes on from the same point.",
         )
     else:
-        label, icon, action, help = "Play", "play_arrow", player.play, "Go on, or replay a finished run."
-    slot.button(label, label, help, action, icon=f":material/{icon}:", type="primary", width=96)
+        label, icon, action, help = "Play", "play_arrow", Player.play, "Go on, or replay a finished run."
+    slot.button(label, label, help, _on_player(action), icon=f":material/{icon}:", type="primary", width=96)
 
 
 def transport(player: Player) -> DeltaGenerator:
     """Play or pause, step and reset. Returns the first button's place, for `play` to keep up to date."""
     slot = st.empty()
     _play_button(player, slot)
-    st.button("Step", help="Train one iteration.", on_click=player.ask_step)
-    st.button("Reset", help="Go back to iteration 0 and wait.", on_click=player.reset)
+    st.button("Step", help="Train one iteration.", on_click=_on_player(Player.ask_step))
+    st.button("Reset", help="Go back to iteration 0 and wait.", on_click=_on_player(Player.reset))
     return slot
 
 

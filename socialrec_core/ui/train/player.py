@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 
 from socialrec_core.data.dataset import Dataset
@@ -79,6 +80,12 @@ class Player:
         self.playing = True
         self.steps_asked = 0
         self._earlier: deque[tuple[tuple, Curve]] = deque(maxlen=EARLIER_RUNS)
+
+    def hand_over(self) -> "Player":
+        """A player that goes on from here, and that nothing done to this one afterwards can disturb."""
+        successor = copy(self)
+        successor._earlier = self._earlier.copy()
+        return successor
 
     def _footing(self) -> tuple:
         """Curves can share a chart only if they were scored on the same cells."""
