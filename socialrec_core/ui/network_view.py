@@ -10,7 +10,7 @@ import streamlit as st
 from socialrec_core.data.ids import Ids
 from socialrec_core.graphs.layout import Arrangement
 from socialrec_core.graphs.networks import Network
-from socialrec_core.plots.network_scene import Scene, choose_nodes, node_scene
+from socialrec_core.plots.network_scene import Scene
 from socialrec_core.ui.text import plain
 
 _FOLDER = Path(__file__).with_name("network_canvas")
@@ -55,17 +55,6 @@ def continued(key: str, subject: str, build: Callable[[Arrangement | None], Scen
     scene = build(last if last_subject == subject else None)
     st.session_state[f"{key}:arrangement"] = subject, scene.arrangement
     return scene
-
-
-def show_network(net: Network, key: str, subject: str = "", height: int | None = None) -> None:
-    """Draw a network to look at. Give the same `subject` for as long as its nodes mean the same."""
-    nodes = choose_nodes(net, net.degree > 0)
-    if len(nodes):
-        show_scene(
-            continued(key, subject, lambda last: node_scene(net, nodes, last)), key, subject, height=height
-        )
-    else:
-        st.info("This network has no edges.")
 
 
 def find(ids: Ids, query: str, merit: np.ndarray) -> list[int]:
