@@ -11,7 +11,7 @@ import numpy as np
 
 import socialrec_core as sr
 from benchmarks.measure import duration, fastest, header, real, row
-from socialrec_core.compute.reuse import forget
+from socialrec_core.compute.cache import clear_cache
 from socialrec_core.data.sparse import entry_rows, transpose
 from socialrec_core.graphs.similarity import nearest
 
@@ -33,7 +33,7 @@ def main() -> None:
         search = partial(nearest, data, side, K, min_overlap=3, shrinkage=0)
         found = search().tocoo()
         difference = np.abs(peer()[found.row, found.col] - found.data).max()
-        theirs, ours = fastest(peer, repeats=3), min(timeit.repeat(search, forget, number=1, repeat=10))
+        theirs, ours = fastest(peer, repeats=3), min(timeit.repeat(search, clear_cache, number=1, repeat=10))
         row(side, duration(theirs), duration(ours), f"{theirs / ours:.1f}×", f"{difference:.0e}")
 
 

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import socialrec_core as sr
 from benchmarks.measure import duration, header, real, row, timed
-from socialrec_core.compute.reuse import forget
+from socialrec_core.compute.cache import clear_cache
 from socialrec_core.evaluation.executors import completed
 from socialrec_core.evaluation.jobs import Job, perform
-from socialrec_core.evaluation.papers import PAPERS
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.sweeps import Sweep
-from socialrec_core.plots.lessons import LESSONS
+from socialrec_core.papers import LESSONS, PAPERS
 
 
 def _sweep_jobs(data: sr.Dataset) -> list[Job]:
@@ -24,7 +23,7 @@ def sweep(data: sr.Dataset) -> Sequence[Job]:
 def sweep_without_reuse(data: sr.Dataset) -> Sequence[Job]:
     jobs = _sweep_jobs(data)
     for job in jobs:
-        forget()
+        clear_cache()
         perform(data, job)
     return jobs
 
@@ -56,7 +55,7 @@ def main() -> None:
         ("the same, one run at a time and nothing reused", sweep_without_reuse, ""),
         ("the whole IMF lesson, both presets", lesson, "≤ 60 s"),
     ):
-        forget()
+        clear_cache()
         seconds, runs = timed(work, data)
         row(title, len(runs), duration(seconds), target)
 

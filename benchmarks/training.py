@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 
 import socialrec_core as sr
 from benchmarks.measure import duration, fastest, header, real, row, timed
-from socialrec_core.compute.reuse import forget
+from socialrec_core.compute.cache import clear_cache
 from socialrec_core.data.sparse import pattern
 from socialrec_core.data.splits import Holdout, Split, split
 from socialrec_core.data.synthetic import long_tailed
@@ -107,7 +107,7 @@ def _their_svd(parts: Split, factors: int, epochs: int, rate: float, ridge: floa
 
 def time_to(name: str, parts: Split, rmse: float) -> tuple[float, float]:
     """Seconds of training, from an empty cache, until the error is `rmse` or less; and the final error."""
-    forget()
+    clear_cache()
     steps, spent, reached, error = sr.train(name, parts.train), 0.0, np.inf, np.inf
     while True:
         seconds, step = timed(next, steps, None)

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from socialrec_core.evaluation import clusters
+from socialrec_core.explain import clusters
 from socialrec_core.graphs.networks import link_network
-from socialrec_core.models.parts.coclustering import CoClusterModel
+from socialrec_core.models.clustering.coclustering import CoClusterModel
 from socialrec_core.plots.clusters import block_matrix
 from socialrec_core.plots.style import colour
-from socialrec_core.ui import cluster_panels as panels
+from socialrec_core.ui.clusters import panels
 from socialrec_core.ui.model_controls import parameter_panel
 from socialrec_core.ui.networks.panels import coloured_table
 from socialrec_core.ui.page import chart, start_page

@@ -4,7 +4,8 @@ import streamlit as st
 
 from socialrec_core.evaluation.comparisons import NETWORK_TEST_PROTOCOLS, Comparison
 from socialrec_core.evaluation.protocols import metric
-from socialrec_core.ui import comparing, controls, state, work
+from socialrec_core.ui import controls, state, work
+from socialrec_core.ui.compare import comparing
 from socialrec_core.ui.page import start_page
 
 QUESTIONS = {"models": "Which model is best?", "network": "Does the network help?"}

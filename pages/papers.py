@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from socialrec_core.evaluation.papers import PAPERS
-from socialrec_core.ui import controls, papers
+from socialrec_core.papers import PAPERS
+from socialrec_core.ui import controls
 from socialrec_core.ui.page import start_page
+from socialrec_core.ui.papers import papers
 
 PARTS = {"method": "The method", "experiments": "Does it hold?"}
 

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from socialrec_core.data.export import to_csv
-from socialrec_core.evaluation.reasons import row, suggest_friends, suggest_items
+from socialrec_core.explain.reasons import row, suggest_friends, suggest_items
 from socialrec_core.models.method import methods
 from socialrec_core.models.params import Spec
 from socialrec_core.models.scoring import Model

@@ -6,8 +6,9 @@ from socialrec_core.data.splits import Holdout
 from socialrec_core.evaluation.protocols import possible_protocols
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.search import searchable
-from socialrec_core.ui import controls, history, model_controls, state, tuning, work
+from socialrec_core.ui import controls, history, model_controls, state, work
 from socialrec_core.ui.page import start_page
+from socialrec_core.ui.tune import tuning
 
 TOOLS = {"sweep": "Sweep", "suggest": "Suggest settings", "history": "Run history"}
 

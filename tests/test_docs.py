@@ -65,7 +65,20 @@ def test_links_lead_somewhere(page):
 
 
 def test_imports_point_one_way():
-    layers = ["compute", "data", "graphs", "solvers", "models", "evaluation", "plots", "ui", "cli"]
+    layers = [
+        "compute",
+        "data",
+        "graphs",
+        "solvers",
+        "models",
+        "evaluation",
+        "explain",
+        "history",
+        "plots",
+        "papers",
+        "ui",
+        "cli",
+    ]
     wrong = []
     for depth, layer in enumerate(layers):
         barred = [f"socialrec_core.{later}" for later in layers[depth + 1 :]]

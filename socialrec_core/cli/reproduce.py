@@ -15,15 +15,14 @@ from typing import Any
 from socialrec_core.cli import options, working
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.errors import DataError
-from socialrec_core.evaluation import results_page
 from socialrec_core.evaluation.executors import Executor, connect
 from socialrec_core.evaluation.jobs import Results
-from socialrec_core.evaluation.papers import PAPERS
-from socialrec_core.evaluation.papers.experiment import PLANTED, Paper
-from socialrec_core.evaluation.results_page import ACCURACY, TABLES, USUAL_FOLDS, Row
-from socialrec_core.evaluation.store import write_atomically
+from socialrec_core.history.store import write_atomically
 from socialrec_core.models.method import methods
 from socialrec_core.models.params import unknown
+from socialrec_core.papers import PAPERS, results_page
+from socialrec_core.papers.experiment import PLANTED, Paper
+from socialrec_core.papers.results_page import ACCURACY, TABLES, USUAL_FOLDS, Row
 
 Pieces = Iterator[tuple[str, dict[Row, str]]]
 """A table's name, and some cells of one dataset's column in it."""

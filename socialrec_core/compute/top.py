@@ -38,23 +38,23 @@ def _select(
     stop: int,
     block: np.ndarray,
     indptr: np.ndarray,
-    barred: np.ndarray,
+    excluded: np.ndarray,
     positions: np.ndarray,
     scores: np.ndarray,
 ) -> None:
     for row in range(start, stop):
         for entry in range(indptr[row], indptr[row + 1]):
-            block[row, barred[entry]] = -np.inf
+            block[row, excluded[entry]] = -np.inf
         worst = -np.inf
         for column in range(block.shape[1]):
             if block[row, column] > worst:
                 worst = insert(positions, scores, row, column, block[row, column])
 
 
-def top_of_block(block: np.ndarray, barred: csr_array, n: int) -> Top:
-    """The `n` highest of each row of `block`, which is overwritten, leaving out the `barred` cells."""
+def top_of_block(block: np.ndarray, excluded: csr_array, n: int) -> Top:
+    """The `n` highest of each row of `block`, which is overwritten, leaving out the `excluded` cells."""
     top = Top.empty(len(block), n)
     block = np.require(block, requirements=("C", "W"))
-    cells = barred.indptr.astype(np.int32, copy=False), barred.indices.astype(np.int32, copy=False)
+    cells = excluded.indptr.astype(np.int32, copy=False), excluded.indices.astype(np.int32, copy=False)
     over_rows(_select, len(block), block, *cells, *top, cost=block.shape[1] / 4)
     return top

@@ -1,20 +1,28 @@
 """The immutable dataset that every other layer reads."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
 from socialrec_core.data.ids import Ids
-from socialrec_core.data.sparse import entry_rows, pattern, with_values
+from socialrec_core.data.sparse import (
+    contains,
+    entry_rows,
+    from_entries,
+    pattern,
+    select_entries,
+    with_values,
+)
 
 Kind = Literal["ratings", "counts"]
 Side = Literal["users", "items"]
 Part = Literal["ratings", "links", "tags", "places"]
+HeldPart = Literal["validation", "test"]
 
 PART_NAMES: dict[Part, str] = {
     "ratings": "ratings",
@@ -55,6 +63,14 @@ class Dataset:
     tag_names: tuple[str, ...]
     coordinates: np.ndarray
     """items × 2: latitude and longitude in degrees, NaN where unknown."""
+    times: np.ndarray | None = None
+    """When each stored cell of `matrix` was rated or first visited, in seconds since 1970."""
+    taggings: np.ndarray = field(default_factory=lambda: np.empty((0, 3), np.int32))
+    """A row (user, item, tag) for each of the counts in `tags` whose giver is known."""
+    given: dict[HeldPart, csr_array] = field(default_factory=dict)
+    """The validation and test parts that came with the data, each users × items and no part of `matrix`."""
+    lowest_liked: float | None = None
+    """The lowest rating that counts as liked. None means above the middle of the scale, −∞ any rating."""
     notes: tuple[str, ...] = ()
     """What loading did, a sentence each."""
     credit: str = ""
@@ -99,12 +115,61 @@ class Dataset:
     @property
     def interactions(self) -> pd.DataFrame:
         """A row for each user and item pair: user, item, value."""
+        return self.table(self.matrix)
+
+    @property
+    def test(self) -> pd.DataFrame | None:
+        """The test part that came with the data, as user, item, value; None without one."""
+        return self.table(self.given["test"]) if "test" in self.given else None
+
+    def table(self, cells: csr_array) -> pd.DataFrame:
+        """A users × items matrix as rows of user, item, value."""
         return pd.DataFrame(
             {
-                "user": self.users.labels[entry_rows(self.matrix)],
-                "item": self.items.labels[self.matrix.indices],
-                "value": self.matrix.data,
+                "user": self.users.labels[entry_rows(cells)],
+                "item": self.items.labels[cells.indices],
+                "value": cells.data,
             }
+        )
+
+    @cached_property
+    def like_threshold(self) -> float:
+        """A value is liked if it is at least this. Every visit is, and so is a scale's only rating."""
+        if self.kind == "counts":
+            return -np.inf
+        if self.lowest_liked is not None:
+            return self.lowest_liked
+        low, high = self.scale
+        return float(np.nextafter((low + high) / 2, np.inf)) if low < high else -np.inf
+
+    def only_liked(self, cells: csr_array) -> csr_array:
+        """Those of these ratings or counts that are liked."""
+        liked = cells.data >= self.like_threshold
+        return cells if liked.all() else select_entries(cells, liked)
+
+    @cached_property
+    def liked(self) -> csr_array:
+        """The cells of `matrix` that list models aim at. The rest are disliked."""
+        return self.only_liked(self.matrix)
+
+    def keeping(self, cells: np.ndarray) -> "Dataset":
+        """A training part: the stored cells where the mask `cells` is true, with every id in its place.
+
+        What a user did with any other item goes too: its time and their tags on it.
+        """
+        held = [select_entries(self.matrix, ~cells), *self.given.values()]
+        users, items, tags = self.taggings.T
+        gone = np.any([contains(part, users, items) for part in held], axis=0)
+        counts = self.tags - from_entries(items[gone], tags[gone], np.ones(gone.sum()), self.tags.shape)
+        return replace(
+            self,
+            matrix=select_entries(self.matrix, cells),
+            times=None if self.times is None else self.times[cells],
+            tags=counts,
+            taggings=self.taggings[~gone],
+            given={},
+            # A part may miss an end of the scale, and must still agree with the whole on what is liked.
+            lowest_liked=self.like_threshold,
         )
 
     @cached_property
@@ -124,7 +189,20 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of the ids, names and values: equal for equal data, whatever its files looked like."""
+        """A digest of all that can change a result: equal for equal data, whatever its files looked like."""
+        if self.times is None and self.lowest_liked is None and not len(self.taggings) and not self.given:
+            return self.identity
+        arrays: list[Any] = [self.taggings, [] if self.times is None else self.times, [self.like_threshold]]
+        for part in sorted(self.given):
+            arrays += [self.given[part].indptr, self.given[part].indices, self.given[part].data]
+        digest = hashlib.sha256(f"{self.identity} {sorted(self.given)} {list(map(len, arrays))}".encode())
+        for array in arrays:
+            digest.update(np.ascontiguousarray(array, "<f8").ravel().data)
+        return digest.hexdigest()[:20]
+
+    @cached_property
+    def identity(self) -> str:
+        """A digest of the ids, names and values alone. Saved runs are filed under it: never change it."""
         digest = hashlib.sha256(f"{self.kind} {self.directed} {self.matrix.shape} {self.tag_names}".encode())
         for matrix in (self.matrix, self.links, self.tags):
             for array, dtype in ((matrix.indptr, "<i4"), (matrix.indices, "<i4"), (matrix.data, "<f8")):

@@ -42,6 +42,14 @@ def select_entries(matrix: csr_array, keep: np.ndarray) -> csr_array:
     return csr_array((matrix.data[keep], matrix.indices[keep], indptr), shape=matrix.shape)
 
 
+def contains(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Which of these cells the matrix stores. Its indices are sorted, and a negative column is no cell."""
+    width = np.int64(matrix.shape[1])
+    stored = np.append(entry_rows(matrix) * width + matrix.indices, np.iinfo(np.int64).max)
+    asked = rows * width + columns
+    return (stored[np.searchsorted(stored, asked)] == asked) & (columns >= 0)
+
+
 def scale_rows(matrix: csr_array, factors: np.ndarray) -> csr_array:
     return with_values(matrix, matrix.data * np.repeat(factors, row_sizes(matrix)))
 

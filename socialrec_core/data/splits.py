@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import entry_rows, select_entries
 from socialrec_core.errors import DataError, ParameterError
@@ -68,7 +68,7 @@ def _friendship_of(links: csr_array) -> np.ndarray:
     return np.minimum(rows, columns) * links.shape[0] + np.maximum(rows, columns)
 
 
-@reused
+@cached
 def split(data: Dataset, holdout: Holdout) -> Split:
     train, held = _masks(data.matrix.nnz, holdout, stream=0)
     if not train.any() or not held.any():
@@ -79,7 +79,7 @@ def split(data: Dataset, holdout: Holdout) -> Split:
         kept, hidden = _masks(len(friendships), holdout, stream=1)
         links = select_entries(links, kept[np.searchsorted(friendships, _friendship_of(links))])
         held_friends = select_entries(data.friends, hidden[of_friend])
-    rest = replace(data, matrix=select_entries(data.matrix, train), links=links)
+    rest = replace(data.keeping(train), links=links)
     return Split(rest, select_entries(data.matrix, held), held_friends)
 
 

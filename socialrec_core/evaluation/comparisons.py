@@ -179,6 +179,18 @@ class Comparison:
         return table[[step in watched or step == table.index[-1] for step in table.index]]
 
 
+@dataclass(frozen=True)
+class Series:
+    """The same comparison at each value of one setting."""
+
+    title: str
+    comparisons: dict[float, Comparison]
+
+    @property
+    def jobs(self) -> list[Job]:
+        return list(dict.fromkeys(job for each in self.comparisons.values() for job in each.jobs))
+
+
 def can_drop_network(chosen: Method) -> bool:
     """False for a model that learns from the network alone."""
     return chosen.task != "top-n" or "links" not in chosen.needs

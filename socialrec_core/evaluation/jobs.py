@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset, Part
 from socialrec_core.data.sparse import entry_rows, from_entries, row_sizes
 from socialrec_core.data.splits import Holdout, split
@@ -93,7 +93,7 @@ def with_links(data: Dataset, links: Links, seed: int) -> Dataset:
     return data if links == "real" else _relinked(data, links, seed)
 
 
-@reused
+@cached
 def _relinked(data: Dataset, links: Links, seed: int) -> Dataset:
     """Shuffling makes the linked users trade places: the network keeps its shape and loses its meaning."""
     if links == "none":

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, entry_rows, row_sizes, select_entries, with_values
@@ -213,7 +213,7 @@ def sample_users(parts: Split, most: int | None) -> Split:
     return only_users(parts, chosen)
 
 
-@reused
+@cached
 def baselines(
     data: Dataset,
     holdout: Holdout,

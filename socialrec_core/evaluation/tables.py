@@ -1,6 +1,6 @@
 """Tables as people read them, on screen and in LaTeX."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,7 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.evaluation.comparisons import Comparison
 from socialrec_core.evaluation.jobs import Results
 from socialrec_core.evaluation.protocols import metric
-from socialrec_core.evaluation.runs import Run, written
-from socialrec_core.evaluation.saved import parameters
 from socialrec_core.evaluation.statistics import Estimate
-from socialrec_core.models.method import methods
 
 _GREEK = dict(
     zip("αβγηλμσω", ("alpha", "beta", "gamma", "eta", "lambda", "mu", "sigma", "omega"), strict=True)
@@ -56,36 +53,6 @@ def readable_groups(comparison: Comparison, results: Results, name: str) -> pd.D
     labels = comparison.labels(metric(name).protocol.name)
     cells = {group: [str(row[label]) for label in labels] for group, row in groups.items()}
     return pd.DataFrame({"Model": labels} | cells)
-
-
-def _facts(run: Run) -> dict[str, str]:
-    recipe, model = run.recipe, methods().get(run.recipe.model)
-    # A saved run may name a model or a parameter that this release no longer has.
-    labels = {name: spec.label for name, spec in model.params.specs().items()} if model else {}
-    return {
-        **{
-            metric(name).label: f"{value:.0f}" if name == "unseen" else f"{value:.4f}"
-            for name, value in run.scores.items()
-        },
-        "Ending": f"{run.ending} at iteration {run.iterations}",
-        "Seconds": f"{run.seconds:.2f}",
-        "Dataset": f"{run.dataset} ({run.fingerprint[:6]})",
-        "Model": model.title if model else recipe.model,
-        "Preset": recipe.preset,
-        "Scored on": recipe.holdout.part,
-        "Training share": written(recipe.holdout.train_share),
-        "Seed": str(recipe.seed),
-        **{labels.get(name, name): written(value) for name, value in parameters(recipe).items()},
-    }
-
-
-def differences(runs: Mapping[str, Run]) -> pd.DataFrame:
-    """A column a run, and a row for each score or setting in which they differ. One run shows all of its."""
-    table = pd.DataFrame({title: _facts(run) for title, run in runs.items()}).fillna("–")
-    table = table[table.nunique(axis=1) > 1] if len(runs) > 1 else table
-    return table.reset_index(
-        names="What differs" if len(runs) > 1 else "Score or setting", allow_duplicates=True
-    )
 
 
 def caption(data: Dataset, comparison: Comparison, name: str) -> str:

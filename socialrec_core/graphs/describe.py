@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, entry_rows, pattern, select_entries, with_values
 from socialrec_core.graphs.communities import membership_matrix
@@ -38,7 +38,7 @@ def _listed(scores: csr_array, names: pd.Index) -> list[str]:
     return [", ".join(row) for row in np.split(listed, scores.indptr[1:-1])][: scores.shape[0]]
 
 
-@reused
+@cached
 def liked(data: Dataset) -> csr_array:
     """users × items: every visit, or every rating that is at least the mean."""
     if data.kind != "ratings":

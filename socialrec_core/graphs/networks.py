@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, triu
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import PART_NAMES, Dataset, Side
 from socialrec_core.data.ids import Ids
 from socialrec_core.data.sparse import entry_rows, pattern, row_sizes, select_entries, transpose, with_values
@@ -193,7 +193,7 @@ def _check_range(name: str, value: float, kind: type, low: float, high: float) -
         raise ParameterError(f"{name} must be {number} from {low} to {high}, not {value!r}.")
 
 
-@reused
+@cached
 def _partition(
     data: Dataset, side: Side, source: Source, threshold: float, neighbours: int, count: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray, float]:
@@ -206,7 +206,7 @@ def _partition(
     return labels, centrality_ranks(adjacency, labels), modularity(adjacency, labels)
 
 
-@reused
+@cached
 def _edges(data: Dataset, side: Side, source: Source, threshold: float, neighbours: int) -> Edges:
     label = "tag" if side == "items" else "trust" if data.directed else "friend"
     if source == "links":
@@ -227,7 +227,7 @@ def _edges(data: Dataset, side: Side, source: Source, threshold: float, neighbou
     return Edges(_symmetric(alike.maximum(declared)), declared, label)
 
 
-@reused
+@cached
 def _link_edges(data: Dataset) -> csr_array:
     """Links weighted by the similarity of their ends."""
     links = data.links

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import (
     entry_rows,
@@ -51,19 +51,19 @@ def nearest_points(coordinates: np.ndarray, k: int) -> csr_array:
     return from_entries(np.repeat(known, k), known[others.ravel()], _arc(chords.ravel()), shape)
 
 
-@reused
+@cached
 def nearest_places(data: Dataset, k: int) -> csr_array:
     """Row i holds the kilometres to the `k` places nearest to place i."""
     return nearest_points(data.coordinates, k)
 
 
-@reused
+@cached
 def unit_tags(data: Dataset) -> csr_array:
     """items × tags: tf-idf rows of length one, so that their products are cosines."""
     return unit_rows(tag_weights(data))
 
 
-@reused
+@cached
 def _neighbours_and_tags(data: Dataset, k: int) -> tuple[csr_array, np.ndarray]:
     """`nearest_places`, and each pair's tag cosine: one where either place has no tags."""
     near, tags = nearest_places(data, k), unit_tags(data)
@@ -72,7 +72,7 @@ def _neighbours_and_tags(data: Dataset, k: int) -> tuple[csr_array, np.ndarray]:
     return near, np.where(untagged[rows] | untagged[near.indices], 1, cosines)
 
 
-@reused
+@cached
 def place_similarity(data: Dataset, k: int, scale: float, floor: float) -> csr_array:
     """items × items, symmetric: ``s / (1 + kilometres / scale)`` between each place and its `k` nearest.
 
@@ -86,7 +86,7 @@ def place_similarity(data: Dataset, k: int, scale: float, floor: float) -> csr_a
     return similar.maximum(transpose(similar))
 
 
-@reused
+@cached
 def sorgenfrei(data: Dataset, k: int) -> csr_array:
     """users × users, symmetric: ``|Nᵢ∩Nⱼ|² / (|Nᵢ||Nⱼ|)`` between each user and their `k` most similar.
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from socialrec_core.compute.cache import cached
 from socialrec_core.compute.csr import arrays
-from socialrec_core.compute.reuse import reused
 from socialrec_core.compute.threads import over_rows
 from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.data.sparse import (
@@ -39,7 +39,7 @@ class _Profiles:
     """Rows in the order in which a long column offers them: the most active first, or by length."""
 
 
-@reused
+@cached
 def nearest(data: Dataset, side: Side, k: int, *, min_overlap: int = 3, shrinkage: float = 10) -> csr_array:
     """Row i holds the `k` users or items most similar to i. Only positive similarities are kept."""
     return _search(_profiles(data, side), k, min_overlap, shrinkage)
@@ -63,7 +63,7 @@ def pair_similarity(
     return _score(_profiles(data, side), rows, columns, min_overlap, shrinkage)
 
 
-@reused
+@cached
 def tag_weights(data: Dataset) -> csr_array:
     """items × tags: tf · log(N / df). A tag that every item has says nothing, and is left out."""
     rarity = np.log(len(data.items) / np.maximum(column_sizes(data.tags), 1))
@@ -71,7 +71,7 @@ def tag_weights(data: Dataset) -> csr_array:
     return select_entries(weights, weights.data > 0)
 
 
-@reused
+@cached
 def tag_neighbours(data: Dataset, k: int) -> csr_array:
     """Row i holds the `k` items whose tf-idf tag vectors have the highest cosine to item i's."""
     return nearest_rows(tag_weights(data), k)
@@ -91,7 +91,7 @@ def strongest(matrix: csr_array, k: int) -> csr_array:
     return select_entries(matrix, ranks_in_rows(matrix) < k)
 
 
-@reused
+@cached
 def _profiles(data: Dataset, side: Side) -> _Profiles:
     matrix = data.grades if side == "users" else transpose(data.grades)
     if data.kind != "ratings" or not matrix.nnz:

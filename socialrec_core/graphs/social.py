@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, entry_rows, row_sizes, with_values
 
 
-@reused
+@cached
 def trust_weights(data: Dataset) -> csr_array:
     """STListRank-MF's eq. 2 on each link u → k, ``sqrt(in(k) / (out(u) + in(k)))``, times the link's weight.
 

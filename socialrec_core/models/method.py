@@ -75,7 +75,7 @@ class Method(Generic[P]):
 def methods() -> dict[str, Method]:
     """Every model by name, grouped by task, the simplest of each first."""
     modules = (
-        import_module(f"{models.__name__}.{each.name}") for each in pkgutil.iter_modules(models.__path__)
+        import_module(each.name) for each in pkgutil.walk_packages(models.__path__, f"{models.__name__}.")
     )
     found = [module.METHOD for module in modules if hasattr(module, "METHOD")]
     found.sort(key=lambda each: (TASKS.index(each.task), len(each.params.specs()), each.name))

@@ -34,14 +34,14 @@ def gather_rows(matrix: csr_array, positions: np.ndarray) -> csr_array:
 
 
 def _top_by_blocks(
-    rows: Callable[[np.ndarray], np.ndarray], users: np.ndarray, barred: csr_array, n: int
+    rows: Callable[[np.ndarray], np.ndarray], users: np.ndarray, excluded: csr_array, n: int
 ) -> Top:
     top = Top.empty(len(users), n)
-    height = max(1, _BLOCK_CELLS // barred.shape[1])
+    height = max(1, _BLOCK_CELLS // excluded.shape[1])
     for start in range(0, len(users), height):
         span = slice(start, start + height)
         block = rows(users[span])
-        top.positions[span], top.scores[span] = top_of_block(block, gather_rows(barred, users[span]), n)
+        top.positions[span], top.scores[span] = top_of_block(block, gather_rows(excluded, users[span]), n)
     return top
 
 
@@ -100,9 +100,9 @@ class Model(ABC):
 
     def top_friends(self, users: np.ndarray, n: int) -> Top:
         """Each user's best new friends."""
-        barred = self.data.friends + eye_array(len(self.data.users), format="csr")
+        excluded = self.data.friends + eye_array(len(self.data.users), format="csr")
         return _top_by_blocks(
-            lambda block: np.asarray(sum(self.friend_parts(block).values())), users, barred, n
+            lambda block: np.asarray(sum(self.friend_parts(block).values())), users, excluded, n
         )
 
     def _pairs(self, users: Any, items: Any) -> tuple[np.ndarray, np.ndarray]:

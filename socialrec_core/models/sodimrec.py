@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import entry_rows, normalise_rows, row_sizes, select_entries, transpose
 from socialrec_core.graphs.communities import find_communities, membership_matrix
@@ -39,7 +39,7 @@ class SoDimRecParams(RatingParams):
     )
 
 
-@reused
+@cached
 def _dimensions(data: Dataset, count: int) -> tuple[csr_array, csr_array, csr_array]:
     """Users' memberships, the ties between communities, and each community's members; all row-normalised.
 

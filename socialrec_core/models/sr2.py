@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import entry_rows, with_values
 from socialrec_core.graphs.similarity import pair_similarity
@@ -26,7 +26,7 @@ class SR2Params(RatingParams):
     social: float = social_weight(0.02, 10, "How strongly a user is pulled toward each person they trust.")
 
 
-@reused
+@cached
 def _ties(data: Dataset) -> csr_array:
     """Each link's weight times the Pearson similarity of its ends, mapped to [0, 1]."""
     links = data.links

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.evaluation.clusters import Blocks
+from socialrec_core.explain.clusters import Blocks
 from socialrec_core.graphs.communities import ISOLATED
 from socialrec_core.plots.maps import Layer, place_map
 from socialrec_core.plots.network_scene import community_name

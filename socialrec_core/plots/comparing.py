@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from socialrec_core.evaluation.comparisons import NETWORKS, Comparison
+from socialrec_core.evaluation.comparisons import NETWORKS, Comparison, Series
 from socialrec_core.evaluation.jobs import Results
-from socialrec_core.evaluation.papers.experiment import Series
 from socialrec_core.evaluation.protocols import metric
 from socialrec_core.evaluation.runs import Point
 from socialrec_core.evaluation.statistics import Estimate, estimate

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, pattern, row_sizes
 from socialrec_core.solvers.products import inner
@@ -57,6 +57,6 @@ def estimate_biases(ratings: csr_array) -> Biases:
     return Biases(mean, spread * unit, users / unit, items / unit, user_ridge, item_ridge)
 
 
-@reused
+@cached
 def biases_of(data: Dataset) -> Biases:
     return estimate_biases(data.grades)

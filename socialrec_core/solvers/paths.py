@@ -61,7 +61,7 @@ def _top(
     rows: np.ndarray,
     first: Arrays,
     second: Arrays,
-    barred: Arrays,
+    excluded: Arrays,
     prior: np.ndarray,
     by_prior: np.ndarray,
     positions: np.ndarray,
@@ -72,8 +72,8 @@ def _top(
     for place in range(start, stop):
         row, count, worst = rows[place], 0, -np.inf
         if row >= 0:
-            for cell in range(barred[0][row], barred[0][row + 1]):
-                ends[count] = barred[1][cell]
+            for cell in range(excluded[0][row], excluded[0][row + 1]):
+                ends[count] = excluded[1][cell]
                 sums[ends[count]], reached[ends[count]] = -np.inf, True
                 count += 1
             for step in range(first[0][row], first[0][row + 1]):
@@ -151,10 +151,10 @@ class Paths:
         self._run(_at, rows, self.second.shape[1], np.ascontiguousarray(columns, np.int32), out)
         return out
 
-    def top(self, rows: np.ndarray, n: int, barred: csr_array, prior: np.ndarray) -> Top:
-        """Each row's `n` best columns once `prior` is added to it, less its `barred` cells."""
+    def top(self, rows: np.ndarray, n: int, excluded: csr_array, prior: np.ndarray) -> Top:
+        """Each row's `n` best columns once `prior` is added to it, less its `excluded` cells."""
         top = Top.empty(len(rows), n)
-        self._run(_top, rows, arrays(barred), prior, np.argsort(-prior, kind="stable"), *top)
+        self._run(_top, rows, arrays(excluded), prior, np.argsort(-prior, kind="stable"), *top)
         return top
 
     def strongest(self, n: int) -> csr_array:

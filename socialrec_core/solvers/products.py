@@ -80,7 +80,7 @@ def _top_products(
     panels: np.ndarray,
     count: int,
     indptr: np.ndarray,
-    barred: np.ndarray,
+    excluded: np.ndarray,
     given: np.ndarray,
     positions: np.ndarray,
     scores: np.ndarray,
@@ -97,7 +97,7 @@ def _top_products(
         for row in range(first, first + members if len(given) else first):
             for entry in range(indptr[row], indptr[row + 1]):
                 if given[entry] > worst[row - first]:
-                    worst[row - first] = insert(positions, scores, row, barred[entry], given[entry])
+                    worst[row - first] = insert(positions, scores, row, excluded[entry], given[entry])
         for panel in range(len(panels)):
             s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(0)
             for factor in range(size):
@@ -124,20 +124,20 @@ def _top_products(
                     lane = lowest_bit(better)
                     better &= better - 1
                     column, entry = panel * LANES + lane, next_barred[member]
-                    while entry < indptr[row + 1] and barred[entry] < column:
+                    while entry < indptr[row + 1] and excluded[entry] < column:
                         entry += 1
                     next_barred[member] = entry
-                    allowed = column < count and (entry == indptr[row + 1] or barred[entry] != column)
+                    allowed = column < count and (entry == indptr[row + 1] or excluded[entry] != column)
                     if allowed and block[member, lane] > worst[member]:
                         worst[member] = insert(positions, scores, row, column, block[member, lane])
 
 
 def top_products(
-    left: np.ndarray, right: np.ndarray, barred: csr_array, n: int, given: np.ndarray | None = None
+    left: np.ndarray, right: np.ndarray, excluded: csr_array, n: int, given: np.ndarray | None = None
 ) -> Top:
     """The `n` highest of each row of ``left @ right.T``, which is never formed.
 
-    The sorted `barred` cells are left out, or compete with the scores `given` for them.
+    The sorted `excluded` cells are left out, or compete with the scores `given` for them.
     """
     (count, size), groups = right.shape, -(-len(left) // _GROUP)
     rows = np.zeros((groups * _GROUP, size), np.float32)
@@ -147,7 +147,7 @@ def top_products(
     panels = lane_zeros(columns.size // LANES, LANES).reshape(-1, size, LANES)
     panels[:] = columns.reshape(-1, LANES, size).transpose(0, 2, 1)
     top = Top.empty(len(left), n)
-    cells = barred.indptr.astype(np.int32, copy=False), barred.indices.astype(np.int32, copy=False)
+    cells = excluded.indptr.astype(np.int32, copy=False), excluded.indices.astype(np.int32, copy=False)
     given = np.empty(0) if given is None else given
     over_rows(_top_products, groups, rows, panels, count, *cells, given, *top, cost=count * size / 8)
     return top

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, entry_rows, row_sizes, select_entries, with_values
 from socialrec_core.solvers.als import Targets, als
@@ -111,7 +111,7 @@ def _best_share(ratings: csr_array, biases: Biases, edge: Shrinkage, rng: np.ran
     return best
 
 
-@reused
+@cached
 def shrinkage_of(data: Dataset) -> Shrinkage:
     biases, rng = biases_of(data), np.random.default_rng(0)
     ratings = with_values(data.grades, (data.grades.data - biases.mean) / biases.unit)

@@ -10,10 +10,10 @@ from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.errors import SocialrecError
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.evaluation.runs import Run
-from socialrec_core.evaluation.saved import MOST_BYTES, SavedRun, dumps, loads, obstacle
-from socialrec_core.evaluation.snippets import PLACEHOLDER, as_command, as_python
-from socialrec_core.evaluation.store import FolderStore, MemoryStore, Store, add, runs_folder
-from socialrec_core.evaluation.tables import differences
+from socialrec_core.history.differences import differences
+from socialrec_core.history.saved import MOST_BYTES, SavedRun, dumps, loads, obstacle
+from socialrec_core.history.snippets import PLACEHOLDER, as_command, as_python
+from socialrec_core.history.store import FolderStore, MemoryStore, Store, add, runs_folder
 from socialrec_core.plots.grid import grid
 from socialrec_core.plots.style import safe
 from socialrec_core.plots.training import Curve, metric_panel

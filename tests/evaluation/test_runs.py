@@ -9,7 +9,7 @@ from socialrec_core.cli import main
 from socialrec_core.data.filters import filtered
 from socialrec_core.data.splits import Holdout
 from socialrec_core.evaluation.runs import NOW_AND_THEN, Recipe, Watch, finish, moments
-from socialrec_core.evaluation.snippets import as_command, as_python
+from socialrec_core.history.snippets import as_command, as_python
 
 FILMS = sr.load("films")
 DIVERGING = {"solver": "descent", "guarded": False, "learning_rate": 10}

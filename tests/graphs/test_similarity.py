@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 import socialrec_core as sr
-from socialrec_core.compute.reuse import forget
+from socialrec_core.compute.cache import clear_cache
 from socialrec_core.compute.threads import threads
 from socialrec_core.data.build import from_frames
 from socialrec_core.graphs import similarity
@@ -98,7 +98,7 @@ def test_ties_make_no_hubs():
 def test_neighbours_do_not_depend_on_threads():
     results = []
     for count in (1, 3):
-        forget()
+        clear_cache()
         with threads(count):
             results.append(nearest(sr.load("films"), "users", 5))
     assert (results[0] != results[1]).nnz == 0

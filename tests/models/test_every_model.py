@@ -9,7 +9,7 @@ import pytest
 
 import socialrec_core as sr
 from socialrec_core.compute import threads as threads_module
-from socialrec_core.compute.reuse import forget
+from socialrec_core.compute.cache import clear_cache
 from socialrec_core.compute.threads import threads
 from socialrec_core.data.build import from_frames
 from socialrec_core.data.sparse import entry_rows, with_values
@@ -44,7 +44,7 @@ def test_a_seed_gives_one_result_at_any_thread_count(name, monkeypatch):
     monkeypatch.setattr(threads_module, "_WORK_PER_THREAD", 500)
     results = []
     for count in (1, 3):
-        forget()
+        clear_cache()
         with threads(count):
             steps = list(sr.train(name, sample("films"), seed=4, **brief(name)))
             results.append(([step.loss for step in steps], steps[-1].model.recommend_all(3)))
@@ -61,7 +61,7 @@ def test_held_out_ratings_change_nothing_learned(name):
     )
     scores = []
     for each in (data, altered):
-        forget()
+        clear_cache()
         scores.append(all_scores(sr.fit(name, split(each, Holdout()).train, **brief(name))))
     np.testing.assert_array_equal(*scores)
 

@@ -12,12 +12,12 @@ from socialrec_core.data.sparse import entry_rows, with_values
 from socialrec_core.data.splits import Holdout, split
 from socialrec_core.evaluation.protocols import score
 from socialrec_core.graphs.similarity import nearest
+from socialrec_core.models.imf.start import IMFParams, community_start
 from socialrec_core.models.method import methods
 from socialrec_core.models.params import PRESETS
 from socialrec_core.models.parts import factorisation
-from socialrec_core.models.parts.community_start import IMFParams, community_start
-from socialrec_core.models.parts.pairs import sample_pairs
 from socialrec_core.models.parts.rating import usual_start
+from socialrec_core.models.ranking.pairs import sample_pairs
 from socialrec_core.solvers.objective import measure
 
 CLASSROOM, FILMS = sr.load("classroom"), sr.load("films")

@@ -50,13 +50,15 @@ def test_row_solves_match_dense_numpy(seed, size, rows):
 def test_top_lists_match_a_stable_sort(seed, rows, columns, n):
     rng = np.random.default_rng(seed)
     left, right = rng.integers(-2, 3, (rows, 3)), rng.integers(-2, 3, (columns, 3))
-    barred = sparse(rng, rows, columns)
-    scores = np.where(barred.toarray() != 0, -np.inf, left @ right.T)
+    excluded = sparse(rng, rows, columns)
+    scores = np.where(excluded.toarray() != 0, -np.inf, left @ right.T)
     scores = np.pad(scores, ((0, 0), (0, n)), constant_values=-np.inf)
     order = np.argsort(-scores, axis=1, kind="stable")[:, :n]
     expected = np.where(np.isfinite(np.take_along_axis(scores, order, 1)), order, -1)
-    np.testing.assert_array_equal(top_products(left, right, barred, n).positions, expected)
-    np.testing.assert_array_equal(top_of_block((left @ right.T).astype(float), barred, n).positions, expected)
+    np.testing.assert_array_equal(top_products(left, right, excluded, n).positions, expected)
+    np.testing.assert_array_equal(
+        top_of_block((left @ right.T).astype(float), excluded, n).positions, expected
+    )
 
 
 @given(seeds)

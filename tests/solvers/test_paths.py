@@ -28,9 +28,9 @@ def test_rows_and_pairs_equal_the_dense_product(seed, count):
 @given(seeds, st.integers(1, 9))
 def test_top_equals_sorting_the_dense_product(seed, n):
     rng, paths, dense = example(seed)
-    barred, prior, rows = rng.random((6, 9)) < 0.3, rng.normal(size=9), np.arange(-1, 6)
-    scores = np.where(np.pad(barred, ((0, 1), (0, 0))), -np.inf, dense[:, :-1] + prior)[rows]
-    top, best = paths.top(rows, n, csr_array(barred * 1.0), prior), -np.sort(-scores)[:, :n]
+    excluded, prior, rows = rng.random((6, 9)) < 0.3, rng.normal(size=9), np.arange(-1, 6)
+    scores = np.where(np.pad(excluded, ((0, 1), (0, 0))), -np.inf, dense[:, :-1] + prior)[rows]
+    top, best = paths.top(rows, n, csr_array(excluded * 1.0), prior), -np.sort(-scores)[:, :n]
     assert top.scores == pytest.approx(best)
     assert (top.positions == np.where(best > -np.inf, np.argsort(-scores)[:, :n], NOTHING)).all()
 

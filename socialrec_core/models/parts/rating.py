@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import with_values
 from socialrec_core.models.method import Step
@@ -56,7 +56,7 @@ class Ratings:
         return FactorModel(data, *factors, mean=self.mean, unit=self.unit, predicts_ratings=True, **more)
 
 
-@reused
+@cached
 def _ratings(data: Dataset, centred: bool, scaled: bool) -> Ratings:
     mean, unit = biases_of(data).mean if centred else 0, biases_of(data).unit if scaled else 1
     cells = with_values(data.grades, (data.grades.data - mean) / unit)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset, Side
@@ -23,7 +23,7 @@ _USERS_AT_ONCE = 1024
 _FRIEND_DAMPING = 15
 
 
-@reused
+@cached
 def residuals_of(data: Dataset) -> csr_array:
     """What the mean and the biases leave of each rating."""
     biases, grades = biases_of(data), data.grades

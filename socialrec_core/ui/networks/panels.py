@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.export import to_csv
 from socialrec_core.graphs.communities import ISOLATED
@@ -122,7 +122,7 @@ def show_table(net: Network, table: pd.DataFrame, colours: dict[int, str], focus
     coloured_table(table, colours, "Community", column_config=columns, **selection)
 
 
-@reused
+@cached
 def _threshold_point(data: Dataset, settings: tuple[tuple[str, Any], ...]) -> tuple[float, float]:
     net = network(data, **dict(settings))
     return net.modularity, float((net.degree == 0).mean())

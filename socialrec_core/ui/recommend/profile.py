@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from socialrec_core.compute.reuse import reused
+from socialrec_core.compute.cache import cached
 from socialrec_core.data.build import counted
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.ids import UNSEEN
 from socialrec_core.data.sparse import row_sizes
 from socialrec_core.errors import ParameterError
-from socialrec_core.evaluation.reasons import row
+from socialrec_core.explain.reasons import row
 from socialrec_core.graphs.networks import network
 from socialrec_core.plots.network_scene import community_name
 from socialrec_core.plots.style import GREY, faded
@@ -35,7 +35,7 @@ _CSS = f"""<style>
 </style>"""
 
 
-@reused
+@cached
 def _by_interest(data: Dataset) -> np.ndarray:
     """Users with both a history and friends first: they have the most to explain."""
     items, friends = row_sizes(data.matrix), row_sizes(data.friends)

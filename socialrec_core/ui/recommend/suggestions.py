@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.evaluation.reasons import INTERVAL_LEVEL, FriendSuggestion, ItemSuggestion
+from socialrec_core.explain.reasons import INTERVAL_LEVEL, FriendSuggestion, ItemSuggestion
 from socialrec_core.plots.style import BLUE, GREY, faded
 
 _NAMES_SHOWN = 3

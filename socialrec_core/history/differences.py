@@ -1,0 +1,40 @@
+"""What differs between saved runs."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from socialrec_core.evaluation.protocols import metric
+from socialrec_core.evaluation.runs import Run, written
+from socialrec_core.history.saved import parameters
+from socialrec_core.models.method import methods
+
+
+def _facts(run: Run) -> dict[str, str]:
+    recipe, model = run.recipe, methods().get(run.recipe.model)
+    # A saved run may name a model or a parameter that this release no longer has.
+    labels = {name: spec.label for name, spec in model.params.specs().items()} if model else {}
+    return {
+        **{
+            metric(name).label: f"{value:.0f}" if name == "unseen" else f"{value:.4f}"
+            for name, value in run.scores.items()
+        },
+        "Ending": f"{run.ending} at iteration {run.iterations}",
+        "Seconds": f"{run.seconds:.2f}",
+        "Dataset": f"{run.dataset} ({run.fingerprint[:6]})",
+        "Model": model.title if model else recipe.model,
+        "Preset": recipe.preset,
+        "Scored on": recipe.holdout.part,
+        "Training share": written(recipe.holdout.train_share),
+        "Seed": str(recipe.seed),
+        **{labels.get(name, name): written(value) for name, value in parameters(recipe).items()},
+    }
+
+
+def differences(runs: Mapping[str, Run]) -> pd.DataFrame:
+    """A column a run, and a row for each score or setting in which they differ. One run shows all of its."""
+    table = pd.DataFrame({title: _facts(run) for title, run in runs.items()}).fillna("–")
+    table = table[table.nunique(axis=1) > 1] if len(runs) > 1 else table
+    return table.reset_index(
+        names="What differs" if len(runs) > 1 else "Score or setting", allow_duplicates=True
+    )

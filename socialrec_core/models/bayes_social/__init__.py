@@ -1,0 +1,1 @@
+"""bayes-social: a Gibbs-sampled factor model and its posterior."""

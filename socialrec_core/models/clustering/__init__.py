@@ -1,0 +1,1 @@
+"""Models that share users out among overlapping communities."""

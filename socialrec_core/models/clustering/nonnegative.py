@@ -1,0 +1,93 @@
+"""The losses, priors and solvers that NMF, NMTF and MRNMF choose among."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from socialrec_core.models.clustering.overlapping import CommunityParams
+from socialrec_core.models.params import choice, number, switch
+from socialrec_core.solvers.descent import plain_descent
+from socialrec_core.solvers.nonnegative import FLOOR, GammaPrior, Ridge, SplitTerm, multiplicative_updates
+from socialrec_core.solvers.objective import Blocks, Iterate
+
+
+@dataclass(frozen=True)
+class NonNegativeParams(CommunityParams):
+    ridge: float = number(
+        1,
+        "regularisation",
+        "How strongly the factors are held back. More evens out each user's memberships.",
+        0,
+        100,
+        symbol="λ",
+        log=True,
+        paper=0.1,
+        main=True,
+    )
+    poisson: bool = switch(
+        True,
+        "Poisson loss",
+        "Treat the cells as counts of rare events, not as numbers with a squared error.",
+        paper=False,
+    )
+    gamma_prior: bool = switch(
+        True, "Gamma prior", "Let λ pull each row toward equal shares, not toward zero.", paper=False
+    )
+    degree_correction: bool = switch(
+        True,
+        "degree correction",
+        "Allow for each user's activity and each item's popularity, so that the factors are spent on groups.",
+        paper=False,
+    )
+    solver: str = choice(
+        "multiplicative",
+        "solver",
+        "Multiplicative updates need no rate and never raise the loss. Projected gradient descent needs μ.",
+        ("multiplicative", "gradient"),
+    )
+    learning_rate: float = number(
+        0.7,
+        "learning rate",
+        "The gradient step, in units of one over the loss's curvature. Too high a rate diverges.",
+        0.001,
+        100,
+        symbol="μ",
+        log=True,
+        only_if=("solver", "gradient"),
+    )
+
+    @property
+    def tolerance(self) -> float:
+        """Gradient descent rests on a plateau after each factor that it finds, and must not stop there."""
+        return 1e-5 if self.solver == "gradient" else super().tolerance
+
+
+def error_formula(params: NonNegativeParams, target: str, fitted: str) -> str:
+    """LaTeX. A tilde marks a product whose rows and columns are scaled by their degrees."""
+    fitted = rf"\widetilde{{{fitted}}}" if params.degree_correction else fitted
+    return rf"\mathrm{{KL}}({target}\,\|\,{fitted})" if params.poisson else rf"\|{target}-{fitted}\|^2"
+
+
+def prior_formula(params: NonNegativeParams, *names: str) -> str:
+    if params.gamma_prior:
+        return rf"\lambda\sum_{{x\in {','.join(names)}}}\left(\tfrac{{x}}{{m}}-1-\log\tfrac{{x}}{{m}}\right)"
+    return r"\lambda(" + "+".join(rf"\|{name}\|^2" for name in names) + ")"
+
+
+def minimise(
+    params: NonNegativeParams,
+    errors: Mapping[str, SplitTerm],
+    start: Blocks,
+    prior_weights: Mapping[str, float],
+) -> Iterator[Iterate]:
+    """Iterates of the chosen solver on `errors` plus the chosen prior, whose centre is the start's mean."""
+    weights = {name: params.ridge * weight for name, weight in prior_weights.items()}
+    centres = {name: float(block.mean()) for name, block in start.items()}
+    prior = GammaPrior(weights, centres) if params.gamma_prior else Ridge(weights, steep=params.poisson)
+    objective = {**errors, "regularisation": prior}
+    if params.solver == "multiplicative":
+        yield from multiplicative_updates(objective, start, params.poisson)
+    else:
+        rate = params.learning_rate / sum(term.curvature(start) for term in objective.values())
+        # The estimate holds for plain squared error only, so any other loss has its steps checked.
+        guarded = params.poisson or params.gamma_prior or params.degree_correction
+        yield from plain_descent(objective, start, rate, guarded=guarded, floor=FLOOR)

@@ -1,0 +1,1 @@
+"""IMF: matrix factorisation guided by the communities of the user and item networks."""

@@ -1,0 +1,1 @@
+"""Models that learn an order from ratings."""

@@ -1,0 +1,131 @@
+"""What the models that learn an order from ratings share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from socialrec_core.compute.cache import cached
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.sparse import with_values
+from socialrec_core.models.method import Step
+from socialrec_core.models.params import changed, number, switch
+from socialrec_core.models.parts.factorisation import FactorParams, descend, factor_steps, ridge_of
+from socialrec_core.models.parts.factors import FactorModel
+from socialrec_core.solvers.biases import biases_of
+from socialrec_core.solvers.losses import Fit, Logistic, Loss, gains, listwise
+from socialrec_core.solvers.objective import Objective, Term
+from socialrec_core.solvers.shrinkage import random_start
+
+RIDGE_FORMULA = r" + \tfrac\lambda2(\|U\|^2+\|V\|^2)"
+
+
+@dataclass(frozen=True)
+class RankingParams(FactorParams):
+    factors: int = changed(FactorParams, "factors", default=7, paper=5)
+    ridge: float = changed(FactorParams, "ridge", paper=0.3, symbol="λ")
+    biases: bool = changed(
+        FactorParams,
+        "biases",
+        title="item bias",
+        help="Give each item an offset of its own, so that the factors only have to explain taste.",
+    )
+    learning_rate: float = changed(FactorParams, "learning_rate", default=0.1, symbol="η")
+    iterations: int = changed(FactorParams, "iterations", paper=200)
+
+
+@dataclass(frozen=True)
+class ListParams(RankingParams):
+    learning_rate: float = changed(RankingParams, "learning_rate", paper=1)
+    sharpness: float = number(
+        0.1,
+        "sharpness",
+        "How much the target list favours its top. It multiplies the ratings.",
+        0.02,
+        3,
+        paper=1,
+        log=True,
+    )
+    by_length: bool = switch(
+        True,
+        "weigh lists by length",
+        "Let a long list count for more than a short one, as it has more to say.",
+        paper=False,
+    )
+    learn_gains: bool = switch(
+        True,
+        "learn gains",
+        "Aim at 2^rating − 1, the gain that NDCG rewards, so that gaps at the top count most.",
+        paper=False,
+        needs="ratings",
+    )
+    anchored: bool = switch(
+        True,
+        "anchor short lists",
+        "Add a few imaginary average items to each list, so that even a single rating says something.",
+        paper=False,
+    )
+    unsquashed: bool = switch(
+        True,
+        "no logistic squashing",
+        "Leave scores as they are. Squashed into 0 to 1, no item can be over e times as likely as another.",
+        paper=False,
+    )
+
+
+def score_formula(params: RankingParams, item: str = "i") -> str:
+    return rf"U_u\cdot V_{item}" + rf" + b_{item}" * params.biases
+
+
+def list_formula(params: ListParams, penalties: str = "") -> str:
+    score = score_formula(params) if params.unsquashed else f"g({score_formula(params)})"
+    weight = "n_u" * params.by_length
+    loss = rf"-\sum_u {weight}\sum_i \operatorname{{softmax}}(r_u)_i\log\operatorname{{softmax}}({score})_i"
+    return loss + RIDGE_FORMULA + penalties
+
+
+def rank(
+    data: Dataset,
+    params: RankingParams,
+    rng: np.random.Generator,
+    terms: Objective,
+) -> Iterator[Step]:
+    """Minimise `terms` from a small random start."""
+    iterates = descend(params, terms, random_start(data.matrix.shape, params.factors, rng, None))
+    return factor_steps(iterates, params, lambda point: FactorModel(data, point["users"], point["items"]))
+
+
+def order_terms(data: Dataset, params: RankingParams, loss: Loss) -> dict[str, Term]:
+    # A user's bias moves all their scores alike, so an order has no use for it.
+    fit = Fit(data.matrix, loss, user_bias=False, item_bias=params.biases)
+    return {"ranking loss": fit, "ridge": ridge_of(data, params)}
+
+
+@cached
+def _as_gains(data: Dataset) -> Dataset:
+    return replace(data, matrix=with_values(data.matrix, gains(data.matrix.data, data.scale)))
+
+
+def list_targets(data: Dataset, params: ListParams) -> tuple[Dataset, float]:
+    """The data whose grades the lists aim at, and how much of a grade one unit of score is."""
+    data = _as_gains(data) if params.learn_gains and data.has("ratings") else data
+    return data, biases_of(data).unit if params.scaled_ridge else 1
+
+
+def list_terms(data: Dataset, params: ListParams) -> dict[str, Term]:
+    """The list-wise loss and the ridge.
+
+    The sharpness multiplies scores and targets alike, and is divided out again. Near the optimum the
+    loss is then squared error, for which the ridge's level was found.
+    """
+    data, unit = list_targets(data, params)
+    biases, sharpness = biases_of(data), params.sharpness
+    targets = (data.grades.data - biases.mean) / unit
+    anchor = biases.user_ridge if params.anchored else 0
+    loss = listwise(with_values(data.grades, sharpness * targets), params.by_length, anchor)
+
+    def sharpened(scores: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slope = loss(sharpness * scores)
+        return value / sharpness**2, slope / sharpness
+
+    return order_terms(data, params, sharpened if params.unsquashed else Logistic().before(sharpened))

@@ -1,0 +1,1 @@
+"""Social EASE: many signals, a shortlist, and a learned mix."""

@@ -1,0 +1,1 @@
+"""The IMF paper's lesson and experiments."""

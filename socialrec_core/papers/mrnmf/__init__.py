@@ -1,0 +1,1 @@
+"""The MRNMF paper's lesson and experiments."""

@@ -1,0 +1,126 @@
+"""The docs' results tables: a column a dataset, filled in piece by piece between marker comments."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.splits import fold_holdouts
+from socialrec_core.errors import DataError
+from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
+from socialrec_core.evaluation.protocols import PROTOCOLS, default_protocols, metric
+from socialrec_core.evaluation.runs import Recipe
+from socialrec_core.models.method import method, methods
+from socialrec_core.models.params import PRESETS
+from socialrec_core.papers import PAPERS
+
+USUAL_FOLDS = 5
+ACCURACY = {
+    "error": ("rmse", "mae"),
+    "order": ("ndcg@1", "ndcg@10"),
+    "top-n": ("precision@10", "recall@10", "topn_ndcg@10"),
+    "friends": ("friend_precision@10", "friend_recall@10"),
+    "communities": ("modularity",),
+}
+"""The metrics in a cell of each protocol's table."""
+TABLES = (*ACCURACY, *PAPERS)
+
+Row = tuple[str, str]
+"""A model or a claim, and a preset."""
+Cells = dict[Row, dict[str, str]]
+"""By row, then by dataset."""
+
+_NOTHING = "–"
+
+
+def accuracy_jobs(
+    data: Dataset, model: str, tables: Iterable[str], folds: int, seed: int
+) -> dict[Row, list[Job]]:
+    """Each preset's cross-validation as `evaluate` does it, scored only for these tables."""
+    chosen = method(model)
+    protocols = tuple(name for name in default_protocols(chosen, data) if name in tables)
+    if chosen.lacks(data) or not protocols:
+        return {}
+    presets = PRESETS if chosen.params.of("paper") != chosen.params.of() else PRESETS[:1]
+    return {
+        (f"`{model}`", preset): [
+            Job(replace(Recipe.of(data, model, preset, None, seed, holdout), protocols=protocols))
+            for holdout in fold_holdouts(folds, seed)
+        ]
+        for preset in presets
+    }
+
+
+def accuracy_cell(table: str, jobs: Sequence[Job], results: Results) -> str:
+    if problem := problem_of(jobs, results):
+        return "diverged" if "diverged" in problem else "failed"
+    return " / ".join(f"{scores_of(jobs, results, name).mean():.4f}" for name in ACCURACY[table])
+
+
+def with_folds(cell: str, folds: int) -> str:
+    """A cell says so if it rests on an unusual number of folds."""
+    return cell if folds == USUAL_FOLDS else f"{cell} ({folds} fold{'s' * (folds > 1)})"
+
+
+def _row_order(table: str) -> list[str]:
+    if table in PAPERS:
+        return [claim.label for experiment in PAPERS[table].experiments for claim in experiment.claims]
+    return [f"`{name}`" for name in methods()]
+
+
+def markdown(table: str, cells: Cells) -> str:
+    """A caption and a table. Rows whose model or claim no longer exists are dropped."""
+    datasets = sorted({name for row in cells.values() for name in row})
+    rows = [(name, preset) for name in _row_order(table) for preset in PRESETS if (name, preset) in cells]
+    if table in PAPERS:
+        first, caption = "claim", f"Verdicts on the {PAPERS[table].title} paper, from {USUAL_FOLDS} folds."
+    else:
+        labels = " / ".join(metric(name).label for name in ACCURACY[table])
+        way = "higher" if metric(ACCURACY[table][0]).higher_is_better else "lower"
+        first, caption = (
+            "model",
+            f"{PROTOCOLS[table].title}: {labels}, mean of {USUAL_FOLDS} folds; {way} is better.",
+        )
+    lines = [
+        [first, "preset", *datasets],
+        ["---"] * (2 + len(datasets)),
+        *([*row, *(cells[row].get(name, _NOTHING) for name in datasets)] for row in rows),
+    ]
+    return "\n".join([caption, "", *(f"| {' | '.join(line)} |" for line in lines)])
+
+
+def column_name(data: Dataset) -> str:
+    """A dataset's name with nothing in it that Markdown would read."""
+    return re.sub(r"[^\w .,+()-]|\b_|_\b", "-", data.name).strip() + " (synthetic)" * data.synthetic
+
+
+def _parse(block: str) -> Cells:
+    lines = [
+        [cell.strip() for cell in line.split("|")[1:-1]]
+        for line in block.splitlines()
+        if line.startswith("|")
+    ]
+    return {
+        (line[0], line[1]): {
+            name: cell for name, cell in zip(lines[0][2:], line[2:], strict=False) if cell != _NOTHING
+        }
+        for line in lines[2:]
+        if len(line) > 2
+    }
+
+
+def find_block(document: str, table: str) -> re.Match[str]:
+    """The text between a table's two markers."""
+    start, end = f"<!-- results: {table} -->", f"<!-- end: {table} -->"
+    if found := re.search(f"(?s)(?<={start})(?:(?!<!-- results: ).)*?(?={end})", document):
+        return found
+    raise DataError(f"The document has no place for the {table} table. Add the lines {start} and {end}.")
+
+
+def updated(document: str, table: str, dataset: str, column: Mapping[Row, str]) -> str:
+    """`document` with these cells of one dataset's column set, and all else as it was."""
+    block = find_block(document, table)
+    cells = _parse(block[0])
+    for row, cell in column.items():
+        cells.setdefault(row, {})[dataset] = cell
+    return f"{document[: block.start()]}\n\n{markdown(table, cells)}\n\n{document[block.end() :]}"

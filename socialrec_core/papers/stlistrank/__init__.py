@@ -1,0 +1,1 @@
+"""The STListRank-MF paper's lesson and experiments."""
