@@ -12,6 +12,7 @@ from socialrec_core.evaluation.jobs import Results
 from socialrec_core.evaluation.protocols import metric
 from socialrec_core.evaluation.tables import caption, readable, readable_groups
 from socialrec_core.plots import comparing
+from socialrec_core.plots.style import CHART_CONFIG
 
 _STYLE = """body { font: 16px/1.5 system-ui, sans-serif; color: #16202c; max-width: 64rem; margin: auto; }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
@@ -24,7 +25,7 @@ def _part(content: str | pd.DataFrame | go.Figure) -> str:
     if isinstance(content, pd.DataFrame):
         return content.to_html(index=False, border=0, justify="left")
     themed = go.Figure(content.to_dict()).update_layout(template="plotly_white")
-    return themed.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False})
+    return themed.to_html(full_html=False, include_plotlyjs=False, config=CHART_CONFIG)
 
 
 def html_report(

@@ -16,6 +16,15 @@ PALETTE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, "#8E6FD8", "#999933", "#A9744F",
 SEQUENTIAL = [[0, "rgba(43,131,198,0.05)"], [1, "rgba(43,131,198,1)"]]
 """A colour scale that fades into either background."""
 
+CHART_CONFIG: dict[str, Any] = {
+    # Plotly would otherwise offer a button that uploads the chart's data to its cloud.
+    "showSendToCloud": False,
+    "displaylogo": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"],
+    "toImageButtonOptions": {"format": "svg", "filename": "chart"},
+}
+"""The tool bar of every chart, on the pages and in exported files. Its camera saves SVG."""
+
 
 def colour(index: int) -> str:
     """The colour of a series or group; grey for a negative index, which means none."""

@@ -1,6 +1,5 @@
 // Each frame arrives in a short-lived component of its own, and is drawn into the one lasting element.
 
-const CONFIG = { displaylogo: false, showSendToCloud: false, modeBarButtonsToRemove: ["select2d", "lasso2d"] };
 const CLEAR = "rgba(0,0,0,0)";
 
 const shared = (window.liveChart ??= {});
@@ -57,5 +56,5 @@ export default async function ({ data }) {
     yaxis: { gridcolor: "rgba(133,142,153,0.25)" },
   };
   const { height, ...layout } = enlarged(data.figure.layout, host);
-  Plotly.react(host, data.figure.data, { ...layout, autosize: true, template: { layout: theme } }, CONFIG);
+  Plotly.react(host, data.figure.data, { ...layout, autosize: true, template: { layout: theme } }, data.config);
 }

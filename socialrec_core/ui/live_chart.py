@@ -13,6 +13,8 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
+from socialrec_core.plots.style import CHART_CONFIG
+
 # It fills the window, whatever its size, and takes the theme's text colour.
 _HOST = """<div class="live-chart"></div><style>
 .live-chart { height: max(470px, 100vh - 18.25rem); }
@@ -50,7 +52,8 @@ class LiveChart:
     def _send(self, figure: dict[str, Any] | None) -> None:
         with self._courier:
             self._component(
-                key=f"frame:{next(self._frames)}", data={"figure": figure, "library": self._library}
+                key=f"frame:{next(self._frames)}",
+                data={"figure": figure, "library": self._library, "config": CHART_CONFIG},
             )
 
     def show(self, figure: go.Figure) -> None:

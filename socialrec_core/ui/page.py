@@ -10,6 +10,7 @@ import streamlit as st
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.errors import SocialrecError
 from socialrec_core.paths import APP_FOLDER
+from socialrec_core.plots.style import CHART_CONFIG
 from socialrec_core.ui import controls, state, url
 from socialrec_core.ui.text import plain
 
@@ -100,5 +101,4 @@ def start_page() -> Dataset:
 
 def chart(figure: go.Figure, where: Any = st, **options: Any) -> Any:
     """`st.plotly_chart` with the dashboard's tool bar, in the container `where`."""
-    config = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
-    return where.plotly_chart(figure, config=config | options.pop("config", {}), **options)
+    return where.plotly_chart(figure, config=CHART_CONFIG | options.pop("config", {}), **options)
