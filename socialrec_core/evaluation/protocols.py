@@ -1,6 +1,6 @@
 """The ways a model is scored, each with its metrics and its trivial baseline."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,10 +9,19 @@ from scipy.sparse import csr_array
 from socialrec_core.compute.cache import cached
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import column_sizes, entry_rows, row_sizes, select_entries, with_values
+from socialrec_core.data.sparse import (
+    column_sizes,
+    entry_rows,
+    pattern,
+    row_sizes,
+    select_entries,
+    with_values,
+)
 from socialrec_core.data.splits import Holdout, Split, split
 from socialrec_core.errors import ParameterError
 from socialrec_core.evaluation import metrics
+from socialrec_core.evaluation.groups import GROUPS, item_groups, user_groups
+from socialrec_core.evaluation.metrics import ByUser
 from socialrec_core.graphs.communities import overlapping_modularity
 from socialrec_core.models.method import Method
 from socialrec_core.models.params import unknown
@@ -21,49 +30,78 @@ from socialrec_core.models.training import fit
 from socialrec_core.solvers.losses import gains
 
 Scores = dict[str, float]
+Values = Mapping[str, ByUser | float]
+Scorer = Callable[[np.ndarray | None], Values]
+"""Scores what a model has predicted: on all held-out cells, or on those of the items in a mask."""
+
+
+def _of_items(cells: csr_array, items: np.ndarray | None) -> csr_array:
+    return cells if items is None else select_entries(cells, items[cells.indices])
+
+
+def _predicted(model: Model, cells: csr_array) -> csr_array:
+    return with_values(cells, model.score(entry_rows(cells), cells.indices))
+
+
+def _plain(values: Values) -> Scores:
+    return {name: each.value if isinstance(each, ByUser) else each for name, each in values.items()}
 
 
 def rating_error(model: Model, ratings: csr_array) -> Scores:
     """RMSE and MAE on any ratings, such as the training ones."""
-    predicted = model.clip(model.score(entry_rows(ratings), ratings.indices))
-    return metrics.rating_errors(predicted, ratings.data)
+    return _plain(metrics.rating_errors(model.clip(_predicted(model, ratings).data), ratings))
 
 
-def _error(model: Model, parts: Split, ks: Sequence[int]) -> Scores:
-    held, seen = parts.held, parts.train.matrix
-    users = entry_rows(held)
-    unseen = (row_sizes(seen)[users] == 0) | (column_sizes(seen)[held.indices] == 0)
-    return rating_error(model, held) | {"unseen": int(unseen.sum())}
-
-
-def _order_by(scores: np.ndarray, parts: Split, ks: Sequence[int]) -> Scores:
-    gain = with_values(parts.held, gains(parts.held.data, parts.train.scale))
-    return metrics.ordering_ndcg(gain, scores, ks)
-
-
-def _order(model: Model, parts: Split, ks: Sequence[int]) -> Scores:
-    return _order_by(model.score(entry_rows(parts.held), parts.held.indices), parts, ks)
-
-
-def _lists(top: Callable[[np.ndarray, int], Top], held: csr_array, ks: Sequence[int]) -> Scores:
-    users = np.flatnonzero(row_sizes(held)).astype(np.int32)
-    return metrics.list_quality(top(users, max(ks)).positions, held[users], ks)
-
-
-def _top_n(model: Model, parts: Split, ks: Sequence[int]) -> Scores:
-    return _lists(model.top_items, parts.held, ks)
-
-
-def _friends(model: Model, parts: Split, ks: Sequence[int]) -> Scores:
-    scores = _lists(model.top_friends, parts.held_friends, ks)
-    return {
-        f"friend_{name}": value for name, value in scores.items() if name.startswith(("precision", "recall"))
+def _error(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
+    held, seen, predicted = parts.held, parts.train.matrix, _predicted(model, parts.held)
+    unseen = (row_sizes(seen)[entry_rows(held)] == 0) | (column_sizes(seen)[held.indices] == 0)
+    return lambda items: {
+        **metrics.rating_errors(model.clip(_of_items(predicted, items).data), _of_items(held, items)),
+        "unseen": int(unseen.sum()),
     }
 
 
-def _communities(model: Model, parts: Split, ks: Sequence[int]) -> Scores:
+def _order_by(predicted: csr_array, parts: Split, ks: Sequence[int]) -> Scorer:
+    gain = with_values(parts.held, gains(parts.held.data, parts.train.scale))
+    return lambda items: metrics.ordering_ndcg(_of_items(gain, items), _of_items(predicted, items).data, ks)
+
+
+def _order(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
+    return _order_by(_predicted(model, parts.held), parts, ks)
+
+
+def _lists(
+    top: Callable[[np.ndarray, int], Top], relevant: csr_array, ks: Sequence[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The users who have something to find, and a list for each."""
+    users = np.flatnonzero(row_sizes(relevant)).astype(np.int32)
+    length = min(max(ks), relevant.shape[1])
+    return users, (top(users, length) if len(users) else Top.empty(0, length)).positions
+
+
+def _top_n(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
+    liked, seen = parts.train.only_liked(parts.held), parts.train.matrix
+    users, lists = _lists(model.top_items, liked, ks)
+    of_lists: Values = {
+        **metrics.coverage(lists, seen.shape[1], ks),
+        **metrics.list_popularity(users, lists, column_sizes(seen), np.count_nonzero(row_sizes(seen)), ks),
+    }
+    return lambda items: {
+        **metrics.list_accuracy(users, lists, _of_items(liked, items), ks),
+        **(of_lists if items is None else {}),
+    }
+
+
+def _friends(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
+    found = metrics.list_accuracy(*_lists(model.top_friends, parts.held_friends, ks), parts.held_friends, ks)
+    values = {f"friend_{name}@{k}": found[f"{name}@{k}"] for k in ks for name in ("precision", "recall")}
+    return lambda items: values if items is None else {}
+
+
+def _communities(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
     shares = model.shares()
-    return {"modularity": 0.0 if shares is None else overlapping_modularity(parts.train.friends, shares)}
+    modularity = 0.0 if shares is None else overlapping_modularity(parts.train.friends, shares)
+    return lambda items: {"modularity": modularity}
 
 
 @dataclass(frozen=True)
@@ -77,7 +115,7 @@ class Protocol:
     headline: str
     baseline: str | None
     """The trivial model to beat."""
-    measure: Callable[[Model, Split, Sequence[int]], Scores]
+    scorer: Callable[[Model, Split, Sequence[int]], Scorer]
     ks: tuple[int, ...] = ()
 
 
@@ -106,8 +144,18 @@ PROTOCOLS = {
         Protocol(
             "top-n",
             "Top-N from the whole catalogue",
-            "Every item that the user has not seen is ranked, and any held-out item counts as a hit.",
-            {"precision": "Precision", "recall": "Recall", "topn_ndcg": "Top-N NDCG", "coverage": "Coverage"},
+            "Every item that the user has not seen is ranked, and a held-out item that they liked is a hit.",
+            {
+                "precision": "Precision",
+                "recall": "Recall",
+                "topn_ndcg": "Top-N NDCG",
+                "hit_rate": "Hit rate",
+                "mrr": "MRR",
+                "map": "MAP",
+                "coverage": "Coverage",
+                "novelty": "Novelty",
+                "popularity_bias": "Popularity bias",
+            },
             "precision@10",
             "popular",
             _top_n,
@@ -136,22 +184,58 @@ PROTOCOLS = {
 }
 
 
+_LOWER_IS_BETTER = ("rmse", "mae", "unseen", "popularity_bias")
+_OF_ALL_USERS_TOGETHER = ("unseen", "coverage", "modularity")
+_NOT_ACCURACY = ("unseen", "coverage", "novelty", "popularity_bias")
+
+
 @dataclass(frozen=True)
 class Metric:
     name: str
     label: str
     protocol: Protocol
     higher_is_better: bool
+    k: int | None = None
+    group: str = ""
+    """One of `GROUPS`, or empty for everyone."""
+    by_user: bool = True
+    """False for a metric that no single user has a share of, so that users cannot be resampled."""
+    is_accuracy: bool = True
 
 
 def metric(name: str) -> Metric:
-    """What a result column such as ``ndcg@5`` means."""
-    base, at, k = name.partition("@")
+    """What a result column such as ``ndcg@5`` or ``rmse:cold_users`` means."""
+    whole, colon, group = name.partition(":")
+    base, at, k = whole.partition("@")
     for protocol in PROTOCOLS.values():
         if base in protocol.labels and (k.isdecimal() and int(k) > 0 if protocol.ks else not at):
-            return Metric(name, protocol.labels[base] + at + k, protocol, protocol.name != "error")
+            by_user = base not in _OF_ALL_USERS_TOGETHER
+            if colon and group not in GROUPS:
+                raise unknown("group", group, GROUPS)
+            of_items = base not in _NOT_ACCURACY and protocol.name != "friends"
+            if group and not (by_user and (of_items or not group.endswith("items"))):
+                raise ParameterError(f"{whole} has no value for {GROUPS[group].lower()} alone.")
+            label = protocol.labels[base] + at + k + (f", {GROUPS[group].lower()}" if group else "")
+            higher, length = base not in _LOWER_IS_BETTER, int(k) if k else None
+            return Metric(name, label, protocol, higher, length, group, by_user, base not in _NOT_ACCURACY)
     known = [base + "@10" * bool(each.ks) for each in PROTOCOLS.values() for base in each.labels]
     raise unknown("metric", name, known)
+
+
+def metrics_of(protocol: str, ks: Sequence[int] | None = None) -> list[Metric]:
+    """A protocol's measures of quality, at its usual list lengths unless given."""
+    chosen = PROTOCOLS[protocol]
+    lengths = [f"@{k}" for k in ks or chosen.ks] if chosen.ks else [""]
+    return [metric(base + length) for base in chosen.labels if base != "unseen" for length in lengths]
+
+
+def checked_ks(ks: Iterable[int] | int | None) -> tuple[int, ...] | None:
+    """List lengths, each once and in order; None for each protocol's usual ones."""
+    lengths = [] if ks is None else list(ks) if isinstance(ks, Iterable) else [ks]
+    for k in lengths:
+        if not isinstance(k, int | np.integer) or isinstance(k, bool) or not 0 < k < 2**31:
+            raise ParameterError(f"A list length k is a whole number, 1 or more, not {k!r}.")
+    return tuple(sorted(set(map(int, lengths)))) or None
 
 
 def possible_protocols(method: Method, data: Dataset) -> tuple[str, ...]:
@@ -187,12 +271,51 @@ def checked_protocols(method: Method, data: Dataset, names: Iterable[str] | None
     return names
 
 
-def score(model: Model, parts: Split, protocols: Iterable[str], ks: Sequence[int] | None = None) -> Scores:
-    """Every metric of these protocols on the held-out part, at each protocol's usual `ks` unless given."""
-    chosen = [PROTOCOLS[name] for name in protocols]
-    return {
-        name: value for each in chosen for name, value in each.measure(model, parts, ks or each.ks).items()
-    }
+@dataclass(frozen=True, eq=False)
+class Measured:
+    scores: Scores
+    by_user: dict[str, ByUser]
+    """Each user's share of those scores that have one."""
+
+
+def measure(
+    model: Model,
+    parts: Split,
+    protocols: Iterable[str],
+    ks: Sequence[int] | None = None,
+    cold: int | None = None,
+) -> Measured:
+    """Every metric of these protocols on the held-out part, at each protocol's usual `ks` unless given.
+
+    With a cut-off `cold`, each group of users and of items is also scored apart, from the same
+    predictions, under names such as ``rmse:cold_users``.
+    """
+    values: dict[str, ByUser | float] = {}
+    for protocol in (PROTOCOLS[name] for name in protocols):
+        scorer = protocol.scorer(model, parts, ks or protocol.ks)
+        values |= (whole := scorer(None))
+        if cold is None:
+            continue
+        for group, users in user_groups(parts.train, cold).items():
+            values |= {f"{name}:{group}": each.among(users) for name, each in _by_user(whole).items()}
+        for group, items in item_groups(parts.train, cold).items():
+            values |= {f"{name}:{group}": each for name, each in _by_user(scorer(items)).items()}
+    return Measured(_plain(values), _by_user(values))
+
+
+def _by_user(values: Values) -> dict[str, ByUser]:
+    return {name: each for name, each in values.items() if isinstance(each, ByUser)}
+
+
+def score(
+    model: Model,
+    parts: Split,
+    protocols: Iterable[str],
+    ks: Sequence[int] | None = None,
+    cold: int | None = None,
+) -> Scores:
+    """The scores of `measure`."""
+    return measure(model, parts, protocols, ks, cold).scores
 
 
 def only_users(parts: Split, chosen: np.ndarray) -> Split:
@@ -220,6 +343,7 @@ def baselines(
     protocol: str,
     ks: tuple[int, ...] | None = None,
     sample: int | None = None,
+    cold: int | None = None,
 ) -> dict[str, Scores]:
     """The scores to beat under one protocol, by the label of their line."""
     parts, chosen = sample_users(split(data, holdout), sample), PROTOCOLS[protocol]
@@ -231,7 +355,7 @@ def baselines(
         "top-n": "Most popular",
         "friends": "Adamic–Adar",
     }
-    lines = {label[protocol]: score(fit(chosen.baseline, parts.train), parts, [protocol], ks)}
+    lines = {label[protocol]: score(fit(chosen.baseline, parts.train), parts, [protocol], ks, cold)}
     if protocol == "order":
-        lines["Random order"] = _order_by(np.zeros(parts.held.nnz), parts, ks or chosen.ks)
+        lines["Random order"] = _plain(_order_by(pattern(parts.held), parts, ks or chosen.ks)(None))
     return lines
