@@ -3,9 +3,8 @@
 import argparse
 from collections.abc import Iterable, Sequence
 
-from socialrec_core.evaluation.runs import written
 from socialrec_core.models.method import method, methods
-from socialrec_core.models.params import PRESETS, Spec
+from socialrec_core.models.params import PRESETS, Spec, written
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

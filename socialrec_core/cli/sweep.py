@@ -19,10 +19,10 @@ from socialrec_core.data.splits import Holdout
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.evaluation.executors import connect
 from socialrec_core.evaluation.jobs import Results
-from socialrec_core.evaluation.runs import Recipe, written
+from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.statistics import Estimate
 from socialrec_core.evaluation.sweeps import MOST_RUNS, Sweep, grid, spec_of
-from socialrec_core.models.params import Spec, Value
+from socialrec_core.models.params import Spec, Value, written
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -15,7 +15,7 @@ from socialrec_core.data.splits import Holdout, Split, split
 from socialrec_core.errors import DivergenceError
 from socialrec_core.evaluation.protocols import Scores, checked_protocols, sample_users, score
 from socialrec_core.models.method import Step, method
-from socialrec_core.models.params import Params, Value
+from socialrec_core.models.params import Params, Value, written
 from socialrec_core.models.training import train
 
 VALIDATION = Holdout(part="validation")
@@ -68,7 +68,7 @@ class Recipe:
 
     def having(self, values: Mapping[str, Any]) -> "Recipe":
         """The same recipe with some parameters set."""
-        params = method(self.model).params.of(self.preset, dict(self.values) | dict(values))
+        params = self.params.having(values)
         return replace(self, values=tuple(params.changes(self.preset).items()))
 
     @property
@@ -78,13 +78,6 @@ class Recipe:
         specs = chosen.params.specs()
         changes = (f"{specs[name].symbol or name}={written(value)}" for name, value in self.values)
         return " ".join([chosen.title + " (paper)" * (self.preset == "paper"), *changes])
-
-
-def written(value: Value) -> str:
-    """A parameter's value in short."""
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return value if isinstance(value, str) else f"{value:g}"
 
 
 @dataclass(frozen=True)

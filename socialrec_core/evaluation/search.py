@@ -12,7 +12,7 @@ from socialrec_core.errors import ParameterError
 from socialrec_core.evaluation.executors import Executor, complete
 from socialrec_core.evaluation.jobs import Job, Results, scores_of
 from socialrec_core.evaluation.runs import Recipe
-from socialrec_core.evaluation.sweeps import idle_reason, repeated, spec_of, tuning_recipe
+from socialrec_core.evaluation.sweeps import repeated, spec_of, tuning_recipe
 from socialrec_core.models.method import method
 from socialrec_core.models.params import Value
 
@@ -27,7 +27,7 @@ def searchable(data: Dataset, recipe: Recipe) -> list[str]:
     """The parameters that do something on this data: first the main weights, the model's own leading."""
     declared = reversed(method(recipe.model).params.specs().values())
     specs = sorted(declared, key=lambda spec: (not spec.main, spec.kind != "number"))
-    return [spec.name for spec in specs if not idle_reason(data, recipe, spec.name)]
+    return [spec.name for spec in specs if not recipe.params.idle_reason(spec.name, data)]
 
 
 class Search:

@@ -10,15 +10,15 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from socialrec_core.data.dataset import PART_NAMES, Dataset
+from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.splits import Holdout
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
 from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, metric
-from socialrec_core.evaluation.runs import END_ONLY, Recipe, Watch, written
+from socialrec_core.evaluation.runs import END_ONLY, Recipe, Watch
 from socialrec_core.evaluation.statistics import estimate, shape_margins
 from socialrec_core.models.method import method
-from socialrec_core.models.params import Spec, Value, unknown
+from socialrec_core.models.params import Spec, Value, unknown, written
 
 MOST_RUNS = 10_000
 
@@ -45,18 +45,6 @@ def spec_of(recipe: Recipe, name: str) -> Spec:
     if name not in specs:
         raise unknown("parameter", name, specs)
     return specs[name]
-
-
-def idle_reason(data: Dataset, recipe: Recipe, name: str, varied: Sequence[str] = ()) -> str:
-    """Why changing this parameter would change nothing; empty if it would."""
-    spec = spec_of(recipe, name)
-    if spec.needs and not data.has(spec.needs):
-        return f"{spec.label} needs {PART_NAMES[spec.needs]}, and this dataset has none."
-    if spec.only_if and spec.only_if[0] not in varied:
-        other, value = spec.only_if
-        if getattr(recipe.params, other) != value:
-            return f"{spec.label} does nothing unless {other} is {written(value)}."
-    return ""
 
 
 def tuning_recipe(data: Dataset, recipe: Recipe, target: str | None) -> tuple[Recipe, Metric]:
@@ -128,7 +116,7 @@ class Sweep:
             raise ParameterError(f"A sweep takes 1 to {MOST_RUNS:,} runs, not {runs:,}.")
         recipe, target = tuning_recipe(data, recipe, metric)
         for name in values:
-            if reason := idle_reason(data, recipe, name, list(values)):
+            if reason := recipe.params.idle_reason(name, data, values):
                 raise ParameterError(reason)
         specs = [spec_of(recipe, name) for name in values]
         axes = tuple((spec, tuple(dict.fromkeys(map(spec.check, values[spec.name])))) for spec in specs)

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from socialrec_core.evaluation.protocols import metric
-from socialrec_core.evaluation.runs import Run, written
+from socialrec_core.evaluation.runs import Run
 from socialrec_core.history.saved import parameters
 from socialrec_core.models.method import methods
+from socialrec_core.models.params import written
 
 
 def _facts(run: Run) -> dict[str, str]:

@@ -21,10 +21,18 @@ _WATCHED = 1000
 
 @dataclass(frozen=True)
 class BPRParams(Params):
-    factors: int = changed(FactorParams, "factors", default=32, paper=5)
-    ridge: float = changed(FactorParams, "ridge", default=0.015, paper=0.002, symbol="λ", low=0, high=1)
+    factors: int = changed(FactorParams, "factors", default=32, paper=5, carried_by="annealed")
+    ridge: float = changed(
+        FactorParams, "ridge", default=0.015, paper=0.002, symbol="λ", low=0, high=1, carried_by="annealed"
+    )
     learning_rate: float = changed(
-        FactorParams, "learning_rate", default=0.05, symbol="η", low=0.001, only_if=None
+        FactorParams,
+        "learning_rate",
+        default=0.05,
+        symbol="η",
+        low=0.001,
+        only_if=None,
+        carried_by="annealed",
     )
     biases: bool = changed(
         FactorParams,
@@ -39,7 +47,12 @@ class BPRParams(Params):
         paper=False,
     )
     iterations: int = changed(
-        FactorParams, "iterations", default=25, title="iterations", help="Each is four passes over the data."
+        FactorParams,
+        "iterations",
+        default=25,
+        title="iterations",
+        help="Each is four passes over the data.",
+        carried_by="annealed",
     )
 
 

@@ -1,7 +1,7 @@
 """A parameter is declared once. Sliders, URLs, ``--set``, sweeps, validation and the docs derive from it."""
 
 import numbers
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from functools import cache
@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from socialrec_core.data.dataset import Part
+from socialrec_core.data.dataset import PART_NAMES, Dataset, Part
 from socialrec_core.errors import ParameterError
 
 Value = float | int | bool | str
@@ -45,10 +45,16 @@ class Spec:
     options: tuple[str, ...] = ()
     main: bool = False
     """Shown unfolded."""
-    needs: Part | None = None
-    """Without this part of the data the parameter does nothing."""
+    needs: Part | tuple[Part, ...] = ()
+    """Without this part of the data, or with none of these parts, the parameter does nothing."""
     only_if: tuple[str, Value] | None = None
     """Another parameter, and the value it must have for this one to do anything."""
+    carried_by: str = ""
+    """The repair that moves this value from the paper's to the default. Without it, the last repair does."""
+    repair: bool = False
+    """Marks a number that is itself a repair, such as a weight that is zero in the paper."""
+    measure: str = ""
+    """The metric that this parameter acts on, if that is not the model's headline metric."""
     name: str = ""
 
     @property
@@ -57,8 +63,8 @@ class Spec:
 
     @property
     def is_repair(self) -> bool:
-        """A switch or choice by which the recommended preset departs from the paper."""
-        return self.kind in ("switch", "choice") and self.preset("paper") != self.default
+        """Whether this is a change of form by which the recommended preset departs from the paper."""
+        return (self.repair or self.kind in ("switch", "choice")) and self.preset("paper") != self.default
 
     @property
     def smallest(self) -> float:
@@ -108,6 +114,13 @@ class Spec:
         raise ParameterError(f"{self.name} must be {expected}, not {value!r}.")
 
 
+def written(value: Value) -> str:
+    """A parameter's value in short."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return value if isinstance(value, str) else f"{value:g}"
+
+
 def _declare(spec: Spec) -> Any:
     return field(default=spec.default, metadata={"spec": spec})
 
@@ -154,17 +167,88 @@ class Params:
         return {each.name: replace(each.metadata["spec"], name=each.name) for each in fields(cls)}
 
     @classmethod
+    def repairs(cls) -> list[Spec]:
+        """The repairs, in the order in which the ladder turns them on."""
+        return [spec for spec in cls.specs().values() if spec.is_repair]
+
+    @classmethod
+    @cache
+    def carried_by(cls, repair: str) -> tuple[Spec, ...]:
+        """The values that change with a repair, because it changes their unit or what suits them."""
+        names = [spec.name for spec in cls.repairs()]
+        return tuple(
+            spec
+            for spec in cls.specs().values()
+            if repair in names
+            and spec.preset("paper") != spec.default
+            and not spec.is_repair
+            and (spec.carried_by if spec.carried_by in names else names[-1]) == repair
+        )
+
+    @classmethod
+    def _implied(cls, preset: str, values: Mapping[str, Any]) -> dict[str, Value]:
+        """A preset's values, with each carried one following its repair as `values` sets that."""
+        implied = {name: spec.preset(preset) for name, spec in cls.specs().items()}
+        for repair in cls.repairs():
+            repaired = repair.check(values.get(repair.name, implied[repair.name])) != repair.paper
+            side = "recommended" if repaired else "paper"
+            implied |= {spec.name: spec.preset(side) for spec in cls.carried_by(repair.name)}
+        return implied
+
+    @classmethod
     def of(cls, preset: str = "recommended", values: Mapping[str, Any] | None = None) -> Self:
-        """A preset with some `values` changed."""
+        """A preset with some `values` changed. A repair among them brings along the values that it carries.
+
+        So the paper preset with every repair on equals the recommended one, and the reverse holds too.
+        """
         if preset not in PRESETS:
             raise unknown("preset", preset, PRESETS)
-        for name in values or ():
+        values = dict(values or {})
+        for name in values:
             if name not in cls.specs():
                 raise unknown("parameter", name, cls.specs())
-        return cls(**{name: spec.preset(preset) for name, spec in cls.specs().items()} | dict(values or {}))
+        return cls(**cls._implied(preset, values) | values)
+
+    @classmethod
+    def ladder(cls) -> list[tuple[Spec | None, Self]]:
+        """The paper preset, then each repair with the parameters once it too is on."""
+        rungs: list[tuple[Spec | None, Self]] = [(None, cls.of("paper"))]
+        for repair in cls.repairs():
+            rungs.append((repair, rungs[-1][1].having({repair.name: repair.default})))
+        return rungs
 
     def changes(self, preset: str = "recommended") -> dict[str, Value]:
-        """The values that differ from a preset's."""
-        return {
-            name: value for name, value in vars(self).items() if value != self.specs()[name].preset(preset)
-        }
+        """The fewest values from which `of` makes these parameters again."""
+        implied = self._implied(preset, vars(self))
+        return {name: value for name, value in vars(self).items() if value != implied[name]}
+
+    def having(self, values: Mapping[str, Any]) -> Self:
+        """These parameters with some `values` set. A repair that flips resets the values that it carries."""
+        wanted = self.of(values=vars(self) | dict(values))
+        flipped = [
+            each.name
+            for each in self.repairs()
+            if wanted.is_repaired(each.name) != self.is_repaired(each.name)
+        ]
+        reset = {spec.name for name in flipped for spec in self.carried_by(name)} - set(values)
+        return self.of(values={name: value for name, value in vars(wanted).items() if name not in reset})
+
+    def is_repaired(self, repair: str) -> bool:
+        """Whether a repair is on, which is at any value but the paper's."""
+        return getattr(self, repair) != self.specs()[repair].paper
+
+    def idle_reason(self, name: str, data: Dataset | None = None, varied: Collection[str] = ()) -> str:
+        """Why moving parameter `name` would change nothing on `data`; empty if it would change something.
+
+        `varied` names the parameters that move together with it, as in a sweep over two.
+        """
+        spec = self.specs()[name]
+        needs = (spec.needs,) if isinstance(spec.needs, str) else spec.needs
+        if data is not None and needs and not any(map(data.has, needs)):
+            missing = " or ".join(PART_NAMES[part] for part in needs)
+            return f"{spec.label} needs {missing}, and this dataset has none."
+        if spec.only_if and spec.only_if[0] not in varied:
+            other, value = spec.only_if
+            if getattr(self, other) != value:
+                return f"{spec.label} does nothing unless “{self.specs()[other].label}” is {written(value)}."
+        return ""

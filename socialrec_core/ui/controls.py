@@ -7,10 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from socialrec_core.data.dataset import PART_NAMES, Dataset
-from socialrec_core.evaluation.runs import written
+from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.method import method, methods
-from socialrec_core.models.params import Params, Spec, Value, unknown
+from socialrec_core.models.params import Params, Spec, Value, unknown, written
 from socialrec_core.ui import url
 
 Change = Callable[[Any], None]
@@ -36,16 +35,6 @@ def held(
     if name not in st.session_state or st.session_state[name] != value:
         st.session_state[name] = value
     widget(label, key=name, on_change=lambda: change(st.session_state[name]), **options)
-
-
-def idle_reason(spec: Spec, data: Dataset | None, params: Params | None = None) -> str:
-    """Why this parameter does nothing just now; empty if it does something."""
-    if data is not None and spec.needs and not data.has(spec.needs):
-        return f"This dataset has no {PART_NAMES[spec.needs]}."
-    if params is not None and spec.only_if and getattr(params, spec.only_if[0]) != spec.only_if[1]:
-        name, value = spec.only_if
-        return f"Only when “{params.specs()[name].label}” is {written(value)}."
-    return ""
 
 
 def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = "", zero: str = "0") -> None:
@@ -94,7 +83,7 @@ def parameters(declared: type[Params], data: Dataset | None = None, prefix: str 
     rest = main if all(spec.main for spec in specs.values()) else st.expander("More settings")
     for name, spec in specs.items():
         with main if spec.main else rest:
-            parameter(spec, prefix + name, idle_reason(spec, data, params))
+            parameter(spec, prefix + name, params.idle_reason(name, data))
     return values
 
 

@@ -54,7 +54,7 @@ def preset_picker(settings: state.Settings) -> None:
 
 def _control(spec: Spec, settings: state.Settings, data: Dataset) -> None:
     params, change = settings.params, partial(state.set_parameter, settings.model, spec.name)
-    idle = controls.idle_reason(spec, data, params)
+    idle = params.idle_reason(spec.name, data)
     # A count that starts at none, such as of communities, is left to the data.
     zero = "auto" if spec.kind == "integer" and spec.default == 0 else "0"
     controls.spec_widget(
@@ -65,11 +65,11 @@ def _control(spec: Spec, settings: state.Settings, data: Dataset) -> None:
 def _in_view(params: Params, data: Dataset) -> list[Spec]:
     """The main parameters that are in play: the model's own weights, its counts, then the common ones."""
     main = [spec for spec in params.specs().values() if spec.main and not spec.is_repair]
-    in_play = [spec for spec in main if not controls.idle_reason(spec, None, params)]
+    in_play = [spec for spec in main if not params.idle_reason(spec.name)]
 
     def place(spec: Spec) -> tuple[bool, int]:
         rank = len(_KINDS) + _COMMON.index(spec.name) if spec.name in _COMMON else _KINDS.index(spec.kind)
-        return bool(controls.idle_reason(spec, data)), rank
+        return bool(params.idle_reason(spec.name, data)), rank
 
     return sorted(in_play, key=place)
 
@@ -117,4 +117,4 @@ def parameter_panel(settings: state.Settings, data: Dataset) -> None:
 def leading_slider(params: Params, data: Dataset) -> Spec | None:
     """The first main slider that does something on this data."""
     sliders = (spec for spec in _in_view(params, data) if spec.kind in ("number", "integer"))
-    return next((spec for spec in sliders if not controls.idle_reason(spec, data, params)), None)
+    return next((spec for spec in sliders if not params.idle_reason(spec.name, data)), None)

@@ -98,7 +98,7 @@ def test_interrupting_keeps_finished_points_and_resuming_does_the_rest():
         (["rige"], "Did you mean ridge"),
         (["ridge=1,-5"], "ridge must be a number"),
         (["ridge=1:2"], "LOW:HIGH:COUNT"),
-        (["learning_rate"], "does nothing unless solver is descent"),
+        (["learning_rate"], "unless “Solver” is descent"),
         (["ridge", "ridge"], "varied twice"),
         (["ridge", "factors", "iterations"], "one or two"),
         (["ridge=1:2:9000"], "runs, not 45,000"),

@@ -131,7 +131,7 @@ def test_missing_data_is_named(ratings_alone):
     assert "needs trust or friend links" in opened(dataset="bare", model="adamic-adar").info[0].value
     app = opened(dataset="bare", model="stlistrank-mf", iterations=3)
     assert app.select_slider(key="widget:stlistrank-mf:tags").disabled and leading(app).run
-    assert "This dataset has no item tags." in [caption.value for caption in app.caption]
+    assert any("needs item tags" in caption.value for caption in app.caption)
 
 
 def test_a_dataset_too_small_to_split_gives_a_message(monkeypatch):

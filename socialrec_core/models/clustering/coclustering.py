@@ -60,6 +60,7 @@ class CoClusterParams(NonNegativeParams):
         symbol="g",
         paper=35,
         main=True,
+        carried_by="community_start",
     )
     alpha: float = number(
         10,
@@ -72,6 +73,8 @@ class CoClusterParams(NonNegativeParams):
         paper=0.5,
         main=True,
         needs="links",
+        carried_by="poisson",
+        measure="modularity",
     )
     place_ridge: float = number(
         40,
@@ -81,6 +84,7 @@ class CoClusterParams(NonNegativeParams):
         100,
         log=True,
         paper=1,
+        carried_by="gamma_prior",
     )
     neighbours: int = integer(
         25,

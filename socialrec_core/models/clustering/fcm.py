@@ -34,6 +34,7 @@ class FcmParams(FriendsOnlyParams):
         symbol="m",
         paper=2.0,
         main=True,
+        carried_by="embed",
     )
     embed: bool = switch(
         True,

@@ -36,13 +36,15 @@ class MrnmfParams(CoClusterParams):
     beta: float = number(
         2,
         "place weight",
-        "How much the clusters must hold places that are close and alike. It needs coordinates or tags.",
+        "How much the clusters must hold places that are close and alike.",
         0,
         50,
         symbol="β",
         log=True,
         paper=0.1,
         main=True,
+        carried_by="poisson",
+        needs=("places", "tags"),
     )
     distance_scale: float = number(
         1,
@@ -61,6 +63,7 @@ class MrnmfParams(CoClusterParams):
         1,
         paper=0.0,
         needs="places",
+        carried_by="nearby_places",
     )
     nearby_places: bool = switch(
         True,

@@ -22,6 +22,7 @@ class NonNegativeParams(CommunityParams):
         log=True,
         paper=0.1,
         main=True,
+        carried_by="gamma_prior",
     )
     poisson: bool = switch(
         True,

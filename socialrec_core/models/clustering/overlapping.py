@@ -39,6 +39,7 @@ class CommunityParams(Params):
         symbol="c",
         paper=18,
         main=True,
+        carried_by="community_start",
     )
     community_start: bool = switch(
         True,
@@ -54,7 +55,13 @@ class CommunityParams(Params):
         needs="links",
     )
     iterations: int = integer(
-        150, "iterations", "The most updates before training stops.", 1, 1000, paper=200
+        150,
+        "iterations",
+        "The most updates before training stops.",
+        1,
+        1000,
+        paper=200,
+        carried_by="community_start",
     )
 
     @property

@@ -93,6 +93,7 @@ class IMFParams(RatingParams):
         1,
         paper=0,
         only_if=_FROM_COMMUNITIES,
+        carried_by="mix_neighbours",
     )
     shared_space: bool = _repair(
         "one latent space",

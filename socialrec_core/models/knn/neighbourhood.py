@@ -33,6 +33,7 @@ class NeighbourParams(Params):
         symbol="δ",
         log=True,
         main=True,
+        carried_by="biases",
     )
     shrinkage: int = integer(
         10,
@@ -41,6 +42,7 @@ class NeighbourParams(Params):
         0,
         100,
         paper=0,
+        carried_by="biases",
     )
     biases: bool = switch(
         True,

@@ -25,7 +25,14 @@ _COLLAPSED = 1e-5
 @dataclass(frozen=True)
 class FactorParams(Params):
     factors: int = integer(
-        15, "factors", "How many hidden tastes describe each user and item.", 1, 64, symbol="k", main=True
+        15,
+        "factors",
+        "How many hidden tastes describe each user and item.",
+        1,
+        64,
+        symbol="k",
+        main=True,
+        carried_by="scaled_ridge",
     )
     ridge: float = number(
         1,
@@ -37,6 +44,7 @@ class FactorParams(Params):
         symbol="β",
         log=True,
         main=True,
+        carried_by="scaled_ridge",
     )
     biases: bool = switch(
         True,
@@ -67,6 +75,7 @@ class FactorParams(Params):
         log=True,
         main=True,
         only_if=("solver", "descent"),
+        carried_by="solver",
     )
     guarded: bool = switch(
         True,
@@ -75,7 +84,13 @@ class FactorParams(Params):
         only_if=("solver", "descent"),
     )
     iterations: int = integer(
-        100, "iteration limit", "Training stops here if it has not converged.", 1, 1000, log=True
+        100,
+        "iteration limit",
+        "Training stops here if it has not converged.",
+        1,
+        1000,
+        log=True,
+        carried_by="solver",
     )
 
 

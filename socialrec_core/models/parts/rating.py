@@ -32,7 +32,17 @@ def social_weight(
 ) -> Any:
     """The declaration of a weight on a penalty that the links define."""
     return number(
-        default, title, help, 0, 1000, paper=paper, symbol=symbol, log=True, main=True, needs="links"
+        default,
+        title,
+        help,
+        0,
+        1000,
+        paper=paper,
+        symbol=symbol,
+        log=True,
+        main=True,
+        needs="links",
+        carried_by="scaled_ridge",
     )
 
 

@@ -35,6 +35,7 @@ class STListParams(ListParams):
         log=True,
         main=True,
         needs="tags",
+        carried_by="scaled_ridge",
     )
     tag_neighbours: int = integer(
         20,

@@ -45,6 +45,7 @@ class ListParams(RankingParams):
         3,
         paper=1,
         log=True,
+        carried_by="unsquashed",
     )
     by_length: bool = switch(
         True,

@@ -12,11 +12,11 @@ import streamlit as st
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.export import to_csv
 from socialrec_core.evaluation.jobs import problem_of
-from socialrec_core.evaluation.runs import Recipe, written
+from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.search import Search, searchable
 from socialrec_core.evaluation.statistics import NEGLIGIBLE
 from socialrec_core.evaluation.sweeps import Sweep, grid, spec_of
-from socialrec_core.models.params import Spec, Value
+from socialrec_core.models.params import Spec, Value, written
 from socialrec_core.plots.tuning import search_progress, sweep_curve, sweep_map
 from socialrec_core.ui import controls, state, work
 from socialrec_core.ui.page import chart
