@@ -143,7 +143,7 @@ class Comparison:
             for each in self.metrics(protocol):
                 found = estimate(self.scores(results, label, each.name))
                 row |= {each.name: found.mean, f"{each.name} margin": found.margin}
-            gap = Difference(np.nan, np.nan, 0)
+            gap = Difference()
             if reference and reference != label:
                 gap = self.difference(results, label, reference, name)
             words = {0: "within noise", 1: "better", -1: "worse"}

@@ -1,15 +1,30 @@
-"""Means over folds, and whether two of them differ."""
+"""How sure a score is, and whether two scores differ.
+
+With several folds, the evidence is how a score varies between them. With one test part, it is how the
+score varies when that part's users are drawn again with replacement (the bootstrap).
+"""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from socialrec_core.data.splits import VALIDATION_SHARE, Holdout
+from socialrec_core.evaluation.metrics import ByUser
 
 LEVEL = 0.95
 NEGLIGIBLE = 0.001
-"""A difference below this share of the scores counts as none, however steady it is."""
+"""A difference below this share of the scores is too small to matter, however steady it is."""
+RESAMPLES = 2000
+"""With this many, a standard error is itself within about 2% of its limit."""
+
+# More users than this are pooled at random into this many lots, and the lots are resampled. That estimates
+# the same standard error at a cost that does not grow with the data.
+_LOTS = 2000
+
+Sample = np.ndarray | ByUser
+"""A score in each fold, or one test part's score user by user."""
 
 
 @dataclass(frozen=True)
@@ -25,13 +40,52 @@ class Estimate:
         return f"{self.mean:.4f}" + (f" ± {self.margin:.4f}" if np.isfinite(self.margin) else "")
 
 
-def estimate(values: np.ndarray) -> Estimate:
-    """Student's t interval. One value has no margin."""
-    count = len(values)
+@lru_cache(maxsize=8)
+def _multiplicities(lots: int) -> np.ndarray:
+    """resamples × lots: how often each lot is drawn. It is fixed, so that two models meet the same draws."""
+    rng = np.random.default_rng(0)
+    drawn = (np.bincount(rng.integers(0, lots, lots), minlength=lots) for _ in range(RESAMPLES))
+    return np.array(list(drawn), np.float32)
+
+
+def _resampled(scores: ByUser) -> np.ndarray:
+    """The score of each resample of the users."""
+    users = len(scores.users)
+    lots = min(users, _LOTS)
+    lot_of = np.random.default_rng(0).permutation(users) % lots
+    sums = np.array([np.bincount(lot_of, values) for values in (scores.totals, scores.counts)])
+    # Only the departures from the mean lot go through single precision, so no digit of the score is lost.
+    centred = (sums - sums.mean(axis=1, keepdims=True)).astype(np.float32)
+    totals, counts = centred @ _multiplicities(lots).T + sums.sum(axis=1, keepdims=True)
+    return scores.ratio(np.maximum(totals, 0), counts)
+
+
+def _standard_error(resampled: np.ndarray, users: int) -> float:
+    # The bootstrap's variance is too small by (n − 1) / n, which shows in a small group.
+    finite = resampled[np.isfinite(resampled)]
+    return float(finite.std() * (users / (users - 1)) ** 0.5) if len(finite) else np.nan
+
+
+def _margin(error: float, freedom: int, comparisons: int = 1) -> float:
+    return float(stdtrit(freedom, 1 - (1 - LEVEL) / 2 / comparisons) * error)
+
+
+def mean_of(sample: Sample) -> float:
+    return sample.value if isinstance(sample, ByUser) else float(sample.mean())
+
+
+def _size(sample: Sample) -> int:
+    return len(sample.users if isinstance(sample, ByUser) else sample)
+
+
+def estimate(sample: Sample) -> Estimate:
+    """A score with Student's t interval. A single fold or user gives no margin."""
+    count = _size(sample)
     if count < 2:
-        return Estimate(float(values[0]), np.nan)
-    margin = stdtrit(count - 1, (1 + LEVEL) / 2) * values.std(ddof=1) / count**0.5
-    return Estimate(float(values.mean()), float(margin))
+        return Estimate(mean_of(sample), np.nan)
+    if isinstance(sample, ByUser):
+        return Estimate(sample.value, _margin(_standard_error(_resampled(sample), count), count - 1))
+    return Estimate(mean_of(sample), _margin(sample.std(ddof=1) / count**0.5, count - 1))
 
 
 def shape_margins(scores: np.ndarray) -> np.ndarray:
@@ -48,25 +102,45 @@ def shape_margins(scores: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Difference:
-    mean: float
-    p: float
-    """Two-sided; NaN with fewer than two folds."""
-    sign: int
-    """1 or -1 where the difference is significant and not negligible, else 0."""
+    """One score less another. The interval leaves out zero exactly when p is below 0.05."""
+
+    mean: float = np.nan
+    margin: float = np.nan
+    p: float = np.nan
+    """Two-sided and corrected for the number of comparisons; NaN where there is nothing to test with."""
+    share: float = np.nan
+    """`mean` as a share of the second score."""
+
+    @property
+    def significant(self) -> bool:
+        return self.p < 1 - LEVEL
+
+    @property
+    def sign(self) -> int:
+        """1 or −1 where the difference is significant and not negligible, else 0."""
+        return int(np.sign(self.mean)) if self.significant and abs(self.share) > NEGLIGIBLE else 0
 
 
-def paired(first: np.ndarray, second: np.ndarray, holdout: Holdout) -> Difference:
-    """`first` less `second`, fold by fold: the corrected resampled t-test.
+def paired(first: Sample, second: Sample, holdout: Holdout, comparisons: int = 1) -> Difference:
+    """`first` less `second`, tested on the same folds or on the same resampled users.
 
-    Folds share training data, so the plain test's variance s²/k is too small. This one uses
-    s²·(1/k + held-out size / training size).
+    Folds share training data, so the plain t-test's variance s²/k is too small. This one uses
+    s²·(1/k + held-out size / training size), after Nadeau and Bengio (2003).
+
+    Where the test is one of several `comparisons`, p is multiplied by their number and the interval is
+    widened to match (Bonferroni's correction).
     """
-    gaps = first - second
-    mean, count = float(gaps.mean()), len(gaps)
-    if count < 2 or np.isnan(mean):
-        return Difference(mean, np.nan, 0)
-    held = VALIDATION_SHARE if holdout.part == "validation" else 1 - holdout.train_share
-    error = gaps.std(ddof=1) * (1 / count + held / (1 - held)) ** 0.5
+    level, count = mean_of(second), _size(first)
+    mean = mean_of(first) - level
+    share = mean / abs(level) if level else mean and np.sign(mean) * np.inf
+    if count < 2 or count != _size(second) or np.isnan(mean):
+        return Difference(mean, share=share)
+    if isinstance(first, ByUser) and isinstance(second, ByUser):
+        error = _standard_error(_resampled(first) - _resampled(second), count)
+    else:
+        held = VALIDATION_SHARE if holdout.part == "validation" else 1 - holdout.train_share
+        error = (
+            np.std(np.asarray(first) - np.asarray(second), ddof=1) * (1 / count + held / (1 - held)) ** 0.5
+        )
     p = float(2 * stdtr(count - 1, -abs(mean) / error)) if error else float(mean == 0)
-    matters = p < 1 - LEVEL and abs(mean) > NEGLIGIBLE * np.abs(second).mean()
-    return Difference(mean, p, int(np.sign(mean)) if matters else 0)
+    return Difference(mean, _margin(error, count - 1, comparisons), min(p * comparisons, 1), share)

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from itertools import permutations
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 import socialrec_core as sr
+from socialrec_core.compute.top import Top
 from socialrec_core.data.build import from_frames
 from socialrec_core.data.splits import Holdout, split
 from socialrec_core.evaluation.metrics import (
@@ -132,11 +134,9 @@ def hated():
 
 def test_an_item_that_everyone_hated_is_no_hit(hated):
     def hit_rate(data):
-        parts = split(data, Holdout())
-        model = sr.fit("bias", parts.train)
-        only_hated = np.where(hated.items.labels.astype(int) < 10, 1, -np.inf)
-        model.item_rows = lambda users: np.tile(only_hated, (len(users), 1))
-        return score(model, parts, ["top-n"], [1])["hit_rate@1"]
+        only_hated = hated.items.positions(list(range(10)))
+        model = SimpleNamespace(top_items=lambda users, n: Top(np.tile(only_hated, (len(users), 1)), None))
+        return score(model, split(data, Holdout()), ["top-n"], [10])["hit_rate@10"]
 
     assert hit_rate(hated) == 0
     assert hit_rate(replace(hated, lowest_liked=-np.inf)) > 0.8
