@@ -1,46 +1,32 @@
 """The ways a model is scored, each with its metrics and its trivial baseline."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from socialrec_core.compute.cache import cached
-from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import (
-    column_sizes,
     entry_rows,
     pattern,
     row_sizes,
     select_entries,
-    with_values,
 )
 from socialrec_core.data.splits import Holdout, Split, split
 from socialrec_core.errors import ParameterError
-from socialrec_core.evaluation import metrics
+from socialrec_core.evaluation import metrics, scorers
 from socialrec_core.evaluation.groups import GROUPS, item_groups, user_groups
 from socialrec_core.evaluation.metrics import ByUser
-from socialrec_core.graphs.communities import overlapping_modularity
+from socialrec_core.evaluation.scorers import Scorer, Values
+from socialrec_core.models.clustering.coclustering import CoClusterParams
 from socialrec_core.models.method import Method
 from socialrec_core.models.params import unknown
 from socialrec_core.models.scoring import Model
 from socialrec_core.models.training import fit
-from socialrec_core.solvers.losses import gains
 
 Scores = dict[str, float]
-Values = Mapping[str, ByUser | float]
-Scorer = Callable[[np.ndarray | None], Values]
-"""Scores what a model has predicted: on all held-out cells, or on those of the items in a mask."""
-
-
-def _of_items(cells: csr_array, items: np.ndarray | None) -> csr_array:
-    return cells if items is None else select_entries(cells, items[cells.indices])
-
-
-def _predicted(model: Model, cells: csr_array) -> csr_array:
-    return with_values(cells, model.score(entry_rows(cells), cells.indices))
 
 
 def _plain(values: Values) -> Scores:
@@ -49,59 +35,7 @@ def _plain(values: Values) -> Scores:
 
 def rating_error(model: Model, ratings: csr_array) -> Scores:
     """RMSE and MAE on any ratings, such as the training ones."""
-    return _plain(metrics.rating_errors(model.clip(_predicted(model, ratings).data), ratings))
-
-
-def _error(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
-    held, seen, predicted = parts.held, parts.train.matrix, _predicted(model, parts.held)
-    unseen = (row_sizes(seen)[entry_rows(held)] == 0) | (column_sizes(seen)[held.indices] == 0)
-    return lambda items: {
-        **metrics.rating_errors(model.clip(_of_items(predicted, items).data), _of_items(held, items)),
-        "unseen": int(unseen.sum()),
-    }
-
-
-def _order_by(predicted: csr_array, parts: Split, ks: Sequence[int]) -> Scorer:
-    gain = with_values(parts.held, gains(parts.held.data, parts.train.scale))
-    return lambda items: metrics.ordering_ndcg(_of_items(gain, items), _of_items(predicted, items).data, ks)
-
-
-def _order(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
-    return _order_by(_predicted(model, parts.held), parts, ks)
-
-
-def _lists(
-    top: Callable[[np.ndarray, int], Top], relevant: csr_array, ks: Sequence[int]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The users who have something to find, and a list for each."""
-    users = np.flatnonzero(row_sizes(relevant)).astype(np.int32)
-    length = min(max(ks), relevant.shape[1])
-    return users, (top(users, length) if len(users) else Top.empty(0, length)).positions
-
-
-def _top_n(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
-    liked, seen = parts.train.only_liked(parts.held), parts.train.matrix
-    users, lists = _lists(model.top_items, liked, ks)
-    of_lists: Values = {
-        **metrics.coverage(lists, seen.shape[1], ks),
-        **metrics.list_popularity(users, lists, column_sizes(seen), np.count_nonzero(row_sizes(seen)), ks),
-    }
-    return lambda items: {
-        **metrics.list_accuracy(users, lists, _of_items(liked, items), ks),
-        **(of_lists if items is None else {}),
-    }
-
-
-def _friends(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
-    found = metrics.list_accuracy(*_lists(model.top_friends, parts.held_friends, ks), parts.held_friends, ks)
-    values = {f"friend_{name}@{k}": found[f"{name}@{k}"] for k in ks for name in ("precision", "recall")}
-    return lambda items: values if items is None else {}
-
-
-def _communities(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
-    shares = model.shares()
-    modularity = 0.0 if shares is None else overlapping_modularity(parts.train.friends, shares)
-    return lambda items: {"modularity": modularity}
+    return _plain(metrics.rating_errors(model.clip(scorers.predictions(model, ratings).data), ratings))
 
 
 @dataclass(frozen=True)
@@ -129,7 +63,7 @@ PROTOCOLS = {
             {"rmse": "RMSE", "mae": "MAE", "unseen": "Ratings of unseen users or items"},
             "rmse",
             "bias",
-            _error,
+            scorers.error,
         ),
         Protocol(
             "order",
@@ -138,7 +72,7 @@ PROTOCOLS = {
             {"ndcg": "NDCG"},
             "ndcg@1",
             "bias",
-            _order,
+            scorers.order,
             (1, 3, 5, 10),
         ),
         Protocol(
@@ -158,7 +92,7 @@ PROTOCOLS = {
             },
             "precision@10",
             "popular",
-            _top_n,
+            scorers.top_n,
             (10,),
         ),
         Protocol(
@@ -168,7 +102,7 @@ PROTOCOLS = {
             {"friend_precision": "Friend precision", "friend_recall": "Friend recall"},
             "friend_precision@10",
             "adamic-adar",
-            _friends,
+            scorers.friends,
             (10,),
         ),
         Protocol(
@@ -178,14 +112,23 @@ PROTOCOLS = {
             {"modularity": "Overlapping modularity"},
             "modularity",
             None,
-            _communities,
+            scorers.communities,
+        ),
+        Protocol(
+            "clusters",
+            "Clusters of places",
+            "How much more of the similarity of places lies inside clusters than chance would put there.",
+            {"compactness": "Cluster compactness"},
+            "compactness",
+            None,
+            scorers.clusters,
         ),
     )
 }
 
 
 _LOWER_IS_BETTER = ("rmse", "mae", "unseen", "popularity_bias")
-_OF_ALL_USERS_TOGETHER = ("unseen", "coverage", "modularity")
+_OF_ALL_USERS_TOGETHER = ("unseen", "coverage", "modularity", "compactness")
 _NOT_ACCURACY = ("unseen", "coverage", "novelty", "popularity_bias")
 
 
@@ -247,6 +190,7 @@ def possible_protocols(method: Method, data: Dataset) -> tuple[str, ...]:
         "top-n": True,
         "friends": linked and method.suggests_friends,
         "communities": linked and method.finds_communities,
+        "clusters": issubclass(method.params, CoClusterParams) and (data.has("places") or data.has("tags")),
     }
     names = [name for name in PROTOCOLS if applies[name]]
     ignores_order = method.task == "top-n" or not method.reads_values
@@ -254,9 +198,9 @@ def possible_protocols(method: Method, data: Dataset) -> tuple[str, ...]:
 
 
 def default_protocols(method: Method, data: Dataset) -> tuple[str, ...]:
-    """The possible protocols, less the one that is furthest from the model's aim."""
+    """The possible protocols, less those that are furthest from the model's aim."""
     aside = {"ratings": "top-n" if data.has("ratings") else "", "ranking": "", "top-n": "order"}[method.task]
-    return tuple(name for name in possible_protocols(method, data) if name != aside)
+    return tuple(name for name in possible_protocols(method, data) if name not in (aside, "clusters"))
 
 
 def checked_protocols(method: Method, data: Dataset, names: Iterable[str] | None) -> tuple[str, ...]:
@@ -348,7 +292,7 @@ def baselines(
     """The scores to beat under one protocol, by the label of their line."""
     parts, chosen = sample_users(split(data, holdout), sample), PROTOCOLS[protocol]
     if chosen.baseline is None:
-        return {"No communities": {"modularity": 0.0}}
+        return {f"No {protocol}": {chosen.headline: 0.0}}
     label = {
         "error": "Mean + biases",
         "order": "Item bias",
@@ -357,5 +301,5 @@ def baselines(
     }
     lines = {label[protocol]: score(fit(chosen.baseline, parts.train), parts, [protocol], ks, cold)}
     if protocol == "order":
-        lines["Random order"] = _plain(_order_by(pattern(parts.held), parts, ks or chosen.ks)(None))
+        lines["Random order"] = _plain(scorers.order_by(pattern(parts.held), parts, ks or chosen.ks)(None))
     return lines

@@ -20,6 +20,7 @@ USUAL_MODELS = {
     "top-n": ("mrnmf", "nmtf", "bpr", "social-ease"),
     "friends": ("mrnmf", "nmtf", "social-ease"),
     "communities": ("mrnmf", "nmtf", "nmf", "fcm"),
+    "clusters": ("mrnmf", "nmtf"),
 }
 """By protocol: those that are compared until the user chooses others."""
 

@@ -177,3 +177,12 @@ def test_counts_get_no_rating_error():
     with pytest.raises(sr.ParameterError, match="top-n"):
         sr.evaluate("mf", sr.load("city"), protocols=["error"])
     assert not metric("rmse").higher_is_better
+
+
+def test_the_place_weight_makes_clusters_compact():
+    parts = split(sr.load("city"), Holdout())
+    loose, tight = (
+        score(sr.fit("mrnmf", parts.train, beta=beta, iterations=30), parts, ["clusters"])["compactness"]
+        for beta in (0, 20)
+    )
+    assert tight > loose + 0.02

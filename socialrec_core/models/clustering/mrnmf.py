@@ -45,6 +45,7 @@ class MrnmfParams(CoClusterParams):
         main=True,
         carried_by="poisson",
         needs=("places", "tags"),
+        measure="compactness",
     )
     distance_scale: float = number(
         1,
