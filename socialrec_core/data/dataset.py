@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from socialrec_core.data.ids import Ids
+from socialrec_core.data.liked import Liked, checked_liked
 from socialrec_core.data.sparse import (
     contains,
     entry_rows,
@@ -18,6 +19,7 @@ from socialrec_core.data.sparse import (
     select_entries,
     with_values,
 )
+from socialrec_core.errors import ParameterError
 
 Kind = Literal["ratings", "counts"]
 Side = Literal["users", "items"]
@@ -34,11 +36,12 @@ PART_NAMES: dict[Part, str] = {
 
 @dataclass(frozen=True)
 class Origin:
-    """``filtered(load(source), **filters)`` gives the dataset again."""
+    """``filtered(load(source, liked=liked), **filters)`` gives the dataset again."""
 
     source: tuple[str, ...] = ()
     """A sample's or public dataset's name, or absolute paths. Empty for an upload."""
     filters: dict[str, int] = field(default_factory=dict)
+    liked: Liked = "middle"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,9 +67,9 @@ class Dataset:
     coordinates: np.ndarray
     """items × 2: latitude and longitude in degrees, NaN where unknown."""
     times: np.ndarray | None = None
-    """When each stored cell of `matrix` was rated or first visited, in seconds since 1970."""
+    """When each stored cell of `matrix` was rated or first visited, in seconds since 1970; NaN if unknown."""
     taggings: np.ndarray = field(default_factory=lambda: np.empty((0, 3), np.int32))
-    """A row (user, item, tag) for each of the counts in `tags` whose giver is known."""
+    """A row (user, item, tag) for each time that a known user gave a tag."""
     given: dict[HeldPart, csr_array] = field(default_factory=dict)
     """The validation and test parts that came with the data, each users × items and no part of `matrix`."""
     lowest_liked: float | None = None
@@ -142,6 +145,42 @@ class Dataset:
         low, high = self.scale
         return float(np.nextafter((low + high) / 2, np.inf)) if low < high else -np.inf
 
+    def with_liked(self, liked: Liked | str) -> "Dataset":
+        """The same data under another rule for which ratings count as liked.
+
+        List models aim at liked items, and only those are hits when lists are scored. `liked` is
+        "middle" for ratings above the middle of the scale, "any" for every rating, as most papers have
+        it, or the lowest liked rating, such as 4. Counts have no dislikes, so they stay as they are.
+        """
+        setting = checked_liked(liked)
+        if self.kind == "counts":
+            return self
+        if isinstance(setting, float) and setting > self.scale[1]:
+            raise ParameterError(
+                f"With liked={setting:g} nothing is liked: the highest rating in {self.name} is "
+                f"{self.scale[1]:g}. Choose a lower one."
+            )
+        lowest = setting if isinstance(setting, float) else None if setting == "middle" else -np.inf
+        if (lowest, setting) == (self.lowest_liked, self.origin.liked):
+            return self
+        return replace(self, lowest_liked=lowest, origin=replace(self.origin, liked=setting))
+
+    @cached_property
+    def liked_sentence(self) -> str:
+        """What counts as liked, in words for a page or a report."""
+        if self.kind == "counts":
+            return "Every visit, play or click counts as liked."
+        values = self.liked.data
+        if len(values) == self.matrix.nnz:
+            return "Any rating counts as liked."
+        if not len(values):
+            return "No rating counts as liked."
+        low, high = self.scale
+        rule = f"Ratings of {values.min():g}{'' if values.min() == high else ' or more'} count as liked"
+        if self.origin.liked == "middle":
+            rule += f", being above the middle of the scale from {low:g} to {high:g}"
+        return f"{rule}: {len(values) / self.matrix.nnz:.0%} of all ratings."
+
     def only_liked(self, cells: csr_array) -> csr_array:
         """Those of these ratings or counts that are liked."""
         liked = cells.data >= self.like_threshold
@@ -160,7 +199,12 @@ class Dataset:
         held = [select_entries(self.matrix, ~cells), *self.given.values()]
         users, items, tags = self.taggings.T
         gone = np.any([contains(part, users, items) for part in held], axis=0)
-        counts = self.tags - from_entries(items[gone], tags[gone], np.ones(gone.sum()), self.tags.shape)
+        counts = self.tags
+        if gone.any():
+            # A tag on rows of ratings counts once however many gave it, and stays while one of them does.
+            given = from_entries(items, tags, np.ones(len(items)), counts.shape)
+            left = from_entries(items[~gone], tags[~gone], np.ones((~gone).sum()), counts.shape)
+            counts = counts.minimum(counts - counts.minimum(given) + left)
         return replace(
             self,
             matrix=select_entries(self.matrix, cells),

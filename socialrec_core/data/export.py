@@ -1,4 +1,7 @@
-"""The one CSV writer. A spreadsheet that opens its output runs no formula from users' text."""
+"""The one writer of tables: CSV for spreadsheets, and Parquet where ids must stay exact."""
+
+from os import PathLike
+from pathlib import Path
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -16,7 +19,22 @@ def _inert(cells: pd.Series) -> pd.Series:
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
-    """UTF-8 CSV without the index. Text that starts like a formula gets a leading apostrophe."""
+    """CSV without the index, for spreadsheets.
+
+    It is UTF-8 with a byte order mark, without which Excel garbles names that are not English. Text that
+    starts like a formula gets a leading apostrophe, so that no spreadsheet runs it.
+    """
     safe = pd.DataFrame({position: _inert(cells) for position, (_, cells) in enumerate(frame.items())})
     header = _inert(pd.Series(frame.columns.map(str), dtype="str")).tolist()
-    return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode()
+    return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def to_parquet(frame: pd.DataFrame) -> bytes:
+    """Parquet without the index, for programs. Every id and number stays exactly as it is."""
+    return frame.rename(columns=str).to_parquet(index=False)
+
+
+def write_table(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
+    """Write Parquet if the name ends in .parquet or .pq, and CSV otherwise."""
+    exact = Path(path).suffix.lower() in (".parquet", ".pq")
+    Path(path).write_bytes(to_parquet(frame) if exact else to_csv(frame))

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from socialrec_core.data.build import counted
-from socialrec_core.data.dataset import Dataset, Origin
-from socialrec_core.data.sparse import column_sizes, pattern, transpose
+from socialrec_core.data.checks import counted
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.sparse import column_sizes, pattern, transpose, with_values
 from socialrec_core.errors import DataError, ParameterError
 
 FILTERS = {
@@ -33,7 +34,15 @@ def filtered(data: Dataset, min_per_item: int = 0, min_per_user: int = 0, min_fr
     users, items = _survivors(data, *asked.values())
     if not len(items):
         raise DataError("These minimums leave no ratings or visits. Lower one of them.")
-    matrix, tags = data.matrix[users][:, items], data.tags[items]
+
+    def cut(cells: csr_array) -> csr_array:
+        return cells[users][:, items].sorted_indices()
+
+    tags = data.tags[items]
+    given = {part: cut(cells) for part, cells in data.given.items()}
+    for part, cells in given.items():
+        if not cells.nnz:
+            raise DataError(f"These minimums leave nothing of the given {part} part. Lower one of them.")
     used_tags = np.flatnonzero(column_sizes(tags))
     dropped = (
         f"{counted(len(data.users) - len(users), 'user')} and {counted(len(data.items) - len(items), 'item')}"
@@ -43,15 +52,25 @@ def filtered(data: Dataset, min_per_item: int = 0, min_per_user: int = 0, min_fr
         name=data.name if before.filters else f"{data.name} (filtered)",
         users=data.users.take(users),
         items=data.items.take(items),
-        matrix=matrix.sorted_indices(),
+        matrix=cut(data.matrix),
+        times=None if data.times is None else cut(with_values(data.matrix, data.times)).data,
+        taggings=_renumbered(data.taggings, users, items, used_tags),
+        given=given,
         links=data.links[users][:, users].sorted_indices(),
         tags=tags[:, used_tags].sorted_indices(),
         tag_names=tuple(data.tag_names[tag] for tag in used_tags),
         coordinates=data.coordinates[items],
         notes=(*data.notes, f"The filters left out {dropped}."),
         planted={side: groups[users if side == "users" else items] for side, groups in data.planted.items()},
-        origin=Origin(before.source, {name: value for name, value in asked.items() if value}),
+        origin=replace(before, filters={name: value for name, value in asked.items() if value}),
     )
+
+
+def _renumbered(rows: np.ndarray, *kept: np.ndarray) -> np.ndarray:
+    """The rows whose every position is among its column's sorted `kept`, as positions in those."""
+    rows = rows[np.all([np.isin(column, among) for column, among in zip(rows.T, kept, strict=True)], axis=0)]
+    columns = [np.searchsorted(among, column) for column, among in zip(rows.T, kept, strict=True)]
+    return np.column_stack(columns).astype(np.int32)
 
 
 def _survivors(data: Dataset, per_item: int, per_user: int, friends: int) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from socialrec_core.data.catalogue import CATALOGUE, fetch
 from socialrec_core.data.dataset import Dataset, Origin
+from socialrec_core.data.liked import Liked, checked_liked
 from socialrec_core.data.reading.assemble import read_files
 from socialrec_core.data.reading.files import from_paths, parsing
 from socialrec_core.data.reading.mapping import FILE_NAME
@@ -16,11 +17,16 @@ from socialrec_core.errors import DataError
 Source = str | PathLike[str]
 
 
-def load(source: Source | Sequence[Source]) -> Dataset:
+def load(source: Source | Sequence[Source], *, liked: Liked | str = "middle") -> Dataset:
     """Load a folder, a zip, one table, a list of those, or a sample or catalogue entry by name.
 
     An existing path wins over a name. Raises `DataError`, with the cause and the fix.
     """
+    setting = checked_liked(liked)
+    return _from_source(source).with_liked(setting)
+
+
+def _from_source(source: Source | Sequence[Source]) -> Dataset:
     sources = [source] if isinstance(source, str | PathLike) else list(source)
     if not sources or "" in sources:
         raise DataError("Name a folder, a zip, a table or a sample to load.")

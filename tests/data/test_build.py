@@ -44,6 +44,6 @@ def test_the_order_of_rows_does_not_matter():
 
 def test_exported_text_is_never_a_formula():
     frame = pd.DataFrame({"=name": ["=1+1", " @x", "-2+3", "-7", "plain", None], "score": -1.5})
-    lines = to_csv(frame).decode().splitlines()
+    lines = to_csv(frame).decode("utf-8-sig").splitlines()
     assert [line.split(",")[0] for line in lines] == ["'=name", "'=1+1", "' @x", "'-2+3", "-7", "plain", ""]
     assert lines[1].endswith(",-1.5")

@@ -7,14 +7,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from socialrec_core.data.build import counted, from_frames
+from socialrec_core.data.build import from_frames
+from socialrec_core.data.checks import counted
 from socialrec_core.data.dataset import Dataset, Kind
 from socialrec_core.data.reading import limits
 from socialrec_core.data.reading.cells import read_frame
 from socialrec_core.data.reading.files import File
 from socialrec_core.data.reading.headers import links_start_with_header, refuse_doubtful_header
 from socialrec_core.data.reading.mapping import FILE_NAME, Mapping, mapping_in
-from socialrec_core.data.reading.plan import Reading, check_plan, plan
+from socialrec_core.data.reading.plan import Reading, check_plan, held_part, plan
 from socialrec_core.data.reading.vocabulary import INTERACTIONS, LINKS, ROLES
 
 Progress = Callable[[float, str], None]
@@ -37,6 +38,8 @@ def assemble(readings: list[Reading], mapping: Mapping, name: str, progress: Pro
     check_plan(readings)
     used = [reading for reading in readings if reading.role and reading.outline and reading.outline.sample]
     parts = list(zip(used, _read_all(used, progress), strict=True))
+    given = {part: frame for reading, frame in parts if (part := held_part(reading))}
+    parts = [(reading, frame) for reading, frame in parts if not held_part(reading)]
     progress(0.9, "Building the dataset")
     notes = [_describe(reading) for reading in readings]
     interactions = next(frame for reading, frame in parts if reading.role in INTERACTIONS)
@@ -62,6 +65,7 @@ def assemble(readings: list[Reading], mapping: Mapping, name: str, progress: Pro
         interactions,
         kind=kind,
         links=links,
+        given=given,
         directed=None if role == "links" else role == "trust",
         tags=[_tags(reading, frame, lookups) for reading, frame in about_items if "tag" in frame],
         places=[frame.drop(columns="tag", errors="ignore") for _, frame in about_items if _located(frame)],
@@ -116,9 +120,14 @@ def _describe(reading: Reading) -> str:
 
 def _tags(reading: Reading, frame: pd.DataFrame, lookups: list[pd.DataFrame]) -> pd.DataFrame:
     """A row for each tag. Only a table of tags counts repeats: elsewhere they just restate the item."""
-    tags = frame[["item", "tag"]]
+    tags = frame[["item", "tag", *["user"] * ("user" in frame)]]
     if reading.role != "tags":
-        tags = tags.drop_duplicates()
+        restated = tags.duplicated(["item", "tag"])
+        # A column that is the same on all of an item's rows describes the item, whoever rated it.
+        if "user" in tags and (not restated.any() or tags["item"][~restated].duplicated().any()):
+            tags = tags.drop_duplicates()
+        else:
+            tags = tags.loc[~restated, ["item", "tag"]]
     tags = tags.assign(tag=tags["tag"].astype("str"))
     if reading.entry.split and tags["tag"].str.contains(reading.entry.split, regex=False).any():
         tags = tags.assign(tag=tags["tag"].str.split(reading.entry.split, regex=False)).explode("tag")
@@ -129,5 +138,8 @@ def _tags(reading: Reading, frame: pd.DataFrame, lookups: list[pd.DataFrame]) ->
         if np.mean(tags["tag"].isin(names.index)) > 0.5:
             tags["tag"] = tags["tag"].map(names).fillna(tags["tag"])
     tags["tag"] = tags["tag"].mask(tags["tag"].isin(_NO_TAG))
+    if reading.role != "tags" and "user" in tags:
+        tags = tags.drop_duplicates()
+        tags["restated"] = tags.duplicated(["item", "tag"])
     tags.attrs = frame.attrs
     return tags

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from socialrec_core.data.build import refuse_rows
+from socialrec_core.data.checks import refuse_rows
 from socialrec_core.data.reading import limits
 from socialrec_core.data.reading.outline import Outline
 from socialrec_core.data.reading.plan import Reading
@@ -34,7 +34,7 @@ def read_frame(reading: Reading, advance: Callable[[int], None]) -> pd.DataFrame
         for field, column in reading.columns.items():
             cells = _column(block.rows, column)
             size += cells.nbytes
-            numeric = field in NUMERIC_FIELDS and reading.entry.decimal != ","
+            numeric = field in (*NUMERIC_FIELDS, "time") and reading.entry.decimal != ","
             chunks[field].append(_plain_numbers(cells, whole=field == "visits") if numeric else cells)
         # Text inside Parquet lists is not measured beforehand.
         limits.within_size(0, size, table.name)
@@ -47,6 +47,10 @@ def read_frame(reading: Reading, advance: Callable[[int], None]) -> pd.DataFrame
     for field in NUMERIC_FIELDS:
         if field in frame and frame[field].dtype == "category":
             frame[field] = _numbers(frame, field, reading.entry.decimal)
+    if "time" in frame and frame["time"].dtype == "category":
+        moments = pd.to_datetime(frame["time"].cat.categories, errors="coerce", utc=True, format="ISO8601")
+        seconds = (moments - pd.Timestamp(0, tz="UTC")).total_seconds()
+        frame["time"] = np.append(seconds, np.nan)[frame["time"].cat.codes]
     return frame
 
 

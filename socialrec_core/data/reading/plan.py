@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
+from socialrec_core.data.dataset import HeldPart
 from socialrec_core.data.reading import columns as choose
 from socialrec_core.data.reading.files import FORMATS, File
 from socialrec_core.data.reading.layouts import published_entries
@@ -29,6 +30,11 @@ class Reading:
     @property
     def role(self) -> str | None:
         return self.entry.role
+
+
+def held_part(reading: Reading) -> HeldPart | None:
+    parts: dict[str, HeldPart] = {"test": "test", "valid": "validation", "validation": "validation"}
+    return parts.get(reading.table.file.stem.lower()) if reading.role in INTERACTIONS else None
 
 
 def interpret(table: Table, entry: Entry) -> Reading:
@@ -82,7 +88,9 @@ def check_plan(readings: list[Reading]) -> None:
         if reading.role in INTERACTIONS and reading.outline and not reading.outline.sample:
             raise DataError(f"{reading.table.name} has a header but no rows.")
     for group, noun in ((INTERACTIONS, "ratings or check-ins"), (LINKS, "links")):
-        names = [reading.table.name for reading in readings if reading.role in group]
+        names = [
+            reading.table.name for reading in readings if reading.role in group and not held_part(reading)
+        ]
         if len(names) > 1:
             raise DataError(
                 f"{' and '.join(names)} each hold {noun}; a dataset has one such table. Join them, "

@@ -19,12 +19,14 @@ class Role(NamedTuple):
 
 _ABOUT_ITEM = ("name", "tag", "latitude", "longitude")
 ROLES = {
-    "ratings": Role("Ratings", ("user", "item", "rating"), _ABOUT_ITEM),
-    "checkins": Role("Counts: visits, plays or clicks", ("user", "item"), ("visits", *_ABOUT_ITEM), 1),
+    "ratings": Role("Ratings", ("user", "item", "rating"), (*_ABOUT_ITEM, "time")),
+    "checkins": Role(
+        "Counts: visits, plays or clicks", ("user", "item"), ("visits", *_ABOUT_ITEM, "time"), 1
+    ),
     "trust": Role("Trust: directed links", ("user", "friend"), ("weight",), 1),
     "friends": Role("Friends: mutual links", ("user", "friend"), ("weight",), 1),
     "links": Role("Links: mutual if all are listed both ways", ("user", "friend"), ("weight",), 1),
-    "tags": Role("Item tags", ("item", "tag")),
+    "tags": Role("Item tags", ("item", "tag"), ("user",)),
     "places": Role("Place coordinates", ("item", "latitude", "longitude"), ("tag", "name"), 1),
     "items": Role("Item names", ("item",), _ABOUT_ITEM, 2),
     "tag_names": Role("Names of tag ids", ("tag", "name")),
@@ -71,6 +73,7 @@ FIELD_WORDS = {
     "weight": ("weight", "value", "rating", "visits"),
     "tag": ("tag", "tag id"),
     "name": ("name",),
+    "time": ("time",),
     "latitude": ("latitude",),
     "longitude": ("longitude",),
 }
