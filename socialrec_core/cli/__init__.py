@@ -1,6 +1,7 @@
 """The `socialrec` command."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -36,7 +37,15 @@ def _run(words: list[str]) -> None:
     command.run(parser.parse_intermixed_args(words))
 
 
+def _print_any_text() -> None:
+    """Write UTF-8 to files and pipes, since a system's own encoding may lack ω or the letters of an id."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _print_any_text()
     try:
         _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()

@@ -16,6 +16,8 @@ from typing import Any
 import numba
 import numpy as np
 
+from socialrec_core.compute.kernel_cache import cache_on_disk
+
 # Below about this many inner-loop steps, waking a thread costs more than it saves.
 _WORK_PER_THREAD = 150_000
 # Work is only estimated, so it is cut finer than the threads, and whichever is free takes the next part.
@@ -28,10 +30,7 @@ _threads: ContextVar[int] = ContextVar("threads", default=_CORES)
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a hot loop. It releases the GIL, may reorder sums, and still sees NaN and infinity."""
     compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})(function)
-    try:  # noqa: SIM105
-        compiled.enable_caching()
-    except RuntimeError:
-        pass  # No folder is writable, so each process compiles for itself.
+    cache_on_disk(compiled)
     return compiled
 
 
