@@ -33,7 +33,7 @@ def serial_blas() -> Iterator[None]:
 
 
 def serially(values: Iterator[T]) -> Iterator[T]:
-    """`values`, each computed under `serial_blas`. Nothing is held while the caller has the loop."""
+    """`values`, each computed under `serial_blas`. The limit is lifted between one value and the next."""
     while True:
         with serial_blas():
             value = next(values, None)

@@ -8,7 +8,7 @@ import pandas as pd
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, entry_rows, row_sizes
 from socialrec_core.graphs.communities import ISOLATED
-from socialrec_core.graphs.describe import foremost, liked, typical
+from socialrec_core.graphs.describe import foremost, typical
 
 # A user straddles communities when the second holds at least this much of what the first does.
 STRADDLING = 0.5
@@ -62,7 +62,7 @@ def describe_communities(data: Dataset, shares: np.ndarray) -> pd.DataFrame:
             "Users": np.bincount(labels + 1)[1:],
             "Straddling": np.bincount(labels + 1, straddlers(shares))[1:].astype(int),
             "Best connected": foremost(labels, row_sizes(data.friends), data.users.names),
-            "Typical items": typical(labels, liked(data), data.items.names),
+            "Typical items": typical(labels, data.liked, data.items.names),
         }
     )
     return table[table["Users"] > 0]

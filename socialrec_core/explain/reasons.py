@@ -7,7 +7,6 @@ from scipy.sparse import csr_array
 
 from socialrec_core.compute.top import NOTHING
 from socialrec_core.data.sparse import column_sizes
-from socialrec_core.graphs.describe import liked
 from socialrec_core.graphs.similarity import pair_similarity
 from socialrec_core.models.scoring import Model
 
@@ -60,7 +59,7 @@ def _strongest(positions: np.ndarray, weights: np.ndarray) -> list[int]:
 
 def suggest_items(model: Model, user: int, n: int) -> list[ItemSuggestion]:
     """The list that `model.recommend` gives, with reasons."""
-    data, likes = model.data, liked(model.data)
+    data, likes = model.data, model.data.liked
     top = model.top_items(np.array([user], np.int32), min(n, len(data.items)))
     listed = top.positions[0] != NOTHING
     items, scores = top.positions[0, listed], model.clip(top.scores[0, listed])
@@ -96,7 +95,7 @@ def suggest_items(model: Model, user: int, n: int) -> list[ItemSuggestion]:
 
 def suggest_friends(model: Model, user: int, n: int) -> list[FriendSuggestion]:
     """The list that `model.recommend_friends` gives, with reasons."""
-    data, likes, asked = model.data, liked(model.data), np.array([user], np.int32)
+    data, likes, asked = model.data, model.data.liked, np.array([user], np.int32)
     top, parts = model.top_friends(asked, min(n, len(data.users))), model.friend_parts(asked)
     friends, own, audience = row(data.friends, user)[0], row(likes, user)[0], column_sizes(data.matrix)
     suggestions = []

@@ -87,7 +87,7 @@ def _leiden(adjacency: csr_array, start: np.ndarray, at_least: int, seed: int) -
             )
         labels = _by_size(np.array(found.membership))
         sizes = np.bincount(labels)
-        # Stray pairs are communities too, but not the ones that somebody asking for ten has in mind.
+        # Tiny communities, such as an isolated pair, do not count toward the number that was asked for.
         sizeable = int(np.count_nonzero(sizes * 10 * at_least >= nodes))
         if sizeable >= at_least or sizes[0] * at_least <= nodes:
             return labels

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, entry_rows, pattern, select_entries, with_values
 from socialrec_core.graphs.communities import membership_matrix
@@ -38,19 +37,11 @@ def _listed(scores: csr_array, names: pd.Index) -> list[str]:
     return [", ".join(row) for row in np.split(listed, scores.indptr[1:-1])][: scores.shape[0]]
 
 
-@cached
-def liked(data: Dataset) -> csr_array:
-    """users × items: every visit, or every rating that is at least the mean."""
-    if data.kind != "ratings":
-        return data.matrix
-    return select_entries(data.matrix, data.matrix.data >= data.matrix.data.mean())
-
-
 def community_table(data: Dataset, net: Network) -> pd.DataFrame:
     """A row a community: size, cores, the share of its edge weight that stays inside, what is typical."""
     labels = net.community
     if net.side == "users":
-        about = {"Typical items": typical(labels, liked(data), data.items.names)}
+        about = {"Typical items": typical(labels, data.liked, data.items.names)}
     elif data.has("tags"):
         about = {"Typical tags": typical(labels, data.tags, pd.Index(data.tag_names))}
     else:

@@ -9,12 +9,14 @@ from numba.extending import intrinsic
 
 from socialrec_core.compute.csr import Arrays
 from socialrec_core.compute.threads import kernel
-from socialrec_core.graphs.selection import keep_best
+from socialrec_core.compute.top import best_places
 
 # A similarity this small is rounding error.
 TINY = 1e-9
 # The sums kept for a pair of rows (n, xy, x, y, xx, yy) are padded to a cache line.
 _SUMS = 8
+# Similarities that round to the same multiple of this are tied.
+_TIE_WIDTH = 2.0**-32
 
 
 @intrinsic
@@ -131,6 +133,19 @@ def _sieve(
 
 
 @kernel
+def _untied(row: int, others: np.ndarray, scores: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Keys in the order of the scores, with ties broken by a hash of the pair of rows.
+
+    If ties went to the lower position, the first rows would be everyone's neighbours.
+    """
+    for place in range(len(scores)):
+        mixed = (row * 0x2545F491 + np.int64(others[place]) * 0x61C88647) & 0x7FFFFFFF
+        mixed = ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D >> 11) & 0xFFFFF
+        keys[place] = np.rint(scores[place] / _TIE_WIDTH) + np.int32(mixed) / 2**20
+    return keys[: len(scores)]
+
+
+@kernel
 def top_rows(
     start: int,
     stop: int,
@@ -156,7 +171,8 @@ def top_rows(
     for row in range(rows):
         everyone[row] = row
     rivals, rival_scores = np.empty(rows + 1, np.uint32), np.empty(rows + 1)
-    room, sizes = np.empty(2 * rows, np.int64), np.empty(stop - start, np.int32)
+    keys, spare, places = np.empty(rows), np.empty(rows), np.empty(rows, np.uint32)
+    sizes = np.empty(stop - start, np.int32)
     found, scores, total = np.empty((stop - start) * k, np.uint32), np.empty((stop - start) * k), 0
     for row in range(start, stop):
         # A row that meets most others looks at them all, which is quicker than listing those it meets.
@@ -164,22 +180,11 @@ def top_rows(
         count = _meet(row, by_row, by_column, reach, pearson, listing, sums, met)
         candidates = met[:count] if listing else everyone
         count = _sieve(candidates, sums, pearson, min_overlap, shrinkage, rivals, rival_scores)
-        sizes[row - start] = keep_best(row, rivals[:count], rival_scores[:count], k, room)
-        for position in range(sizes[row - start]):
-            found[total], scores[total] = rivals[position], rival_scores[position]
+        sizes[row - start] = best_places(_untied(row, rivals, rival_scores[:count], keys), k, spare, places)
+        for place in places[: sizes[row - start]]:
+            found[total], scores[total] = rivals[place], rival_scores[place]
             total += 1
     return sizes, found[:total], scores[:total]
-
-
-@kernel
-def prune_rows(start: int, stop: int, matrix: Arrays, k: int, longest: int) -> None:
-    """Move each row's `k` best cells to its front, and zero the rest."""
-    indptr, others, scores = matrix
-    room = np.empty(2 * longest, np.int64)
-    for row in range(start, stop):
-        first, last = indptr[row], indptr[row + 1]
-        for cell in range(first + keep_best(row, others[first:last], scores[first:last], k, room), last):
-            scores[cell] = 0
 
 
 @kernel

@@ -9,8 +9,9 @@ from scipy.sparse import csr_array
 from socialrec_core.data.sparse import pattern, row_sizes
 from socialrec_core.graphs.communities import between_communities, seeded_igraph, to_igraph
 
-# Screens are wider than tall.
+# The picture's width over its height, to suit a screen.
 _ASPECT = 1.6
+# Discs are placed on a grid with this many steps each way.
 _GRID = 120
 # The share of a disc that its nodes cover, and the room kept around a node, in units of the smallest one.
 _FILL = 0.5
@@ -96,11 +97,11 @@ def _match(shared: np.ndarray) -> np.ndarray:
     return match
 
 
-def _inherit_colours(worn: np.ndarray) -> np.ndarray:
-    """From how many of each disc's nodes wore each colour. The first discs never share one."""
-    count, palette = worn.shape
-    colours = np.where(worn.any(axis=1), worn.argmax(axis=1), np.arange(count) % palette)
-    colours[:palette] = _match(worn[:palette] + 1 / (2 + np.arange(palette)))
+def _inherit_colours(members: np.ndarray) -> np.ndarray:
+    """Each disc's colour, from how many of its `members` had each before. The first discs all differ."""
+    count, palette = members.shape
+    colours = np.where(members.any(axis=1), members.argmax(axis=1), np.arange(count) % palette)
+    colours[:palette] = _match(members[:palette] + 1 / (2 + np.arange(palette)))
     return colours
 
 
@@ -162,7 +163,7 @@ def _spread(offset: np.ndarray, disc: np.ndarray, radii: np.ndarray, room: np.nd
     """Push overlapping nodes apart, within their discs."""
     from scipy.spatial import KDTree
 
-    # Far enough apart that nodes of different discs never meet.
+    # The discs are laid far apart on a line, so that one tree finds the overlaps within all of them.
     home, limit = disc * 4 * radii.max(), radii[disc] - room
     places = offset * radii[disc] + 1e-3 * np.exp(1j * np.arange(len(disc)))
     for step in range(40):

@@ -150,10 +150,48 @@ def network(
 ) -> Network:
     """The network of a dataset's users or items, with its communities and their cores.
 
-    Each node chooses up to `neighbours` others whose similarity reaches `threshold`. Users are also joined
-    by their links, and items choose by tags as well as by ratings. `communities` is a count, or 0 to let
-    modularity decide. A community has `cores` cores, or `core_share` of its nodes if that is more.
-    ``source="links"`` gives the users' trust network alone, and ``"tags"`` the items' tag network.
+    This is steps 1 to 3 of IMF. Each node is joined to the nodes that are most similar to it. Similarity
+    is Pearson's correlation over shared ratings, or the cosine for counts. Users are also joined by their
+    trust or friend links, and items by similar tags. The Leiden method then finds *communities*: groups
+    with more edge weight inside than chance would give, as measured by modularity. The *cores* of a
+    community are its members with the most edges inside it.
+
+    Parameters
+    ----------
+    data : Dataset
+        From `load`.
+    side : "users" or "items"
+        What the nodes are.
+    threshold : float, from -1 to 1
+        The least similarity that makes an edge.
+    neighbours : int, from 0 to 1000
+        The most edges that a node chooses. A node can have more, because others choose it too.
+    communities : int
+        How many communities to find. With 0, modularity decides.
+    cores, core_share : int, float
+        A community has `cores` cores, or `core_share` of its nodes if that is more.
+    source : "all", "links" or "tags"
+        "links" gives the users' trust network alone, and "tags" the items' tag network.
+    seed : int
+        Seeds the search for communities.
+
+    Returns
+    -------
+    Network
+        ``nodes`` is a table of id, community, core and degree, and ``edges`` one of source, target, weight
+        and kind. A node without edges has community -1. ``to_networkx()`` gives a networkx graph.
+
+    Examples
+    --------
+    >>> import socialrec_core as sr
+    >>> net = sr.network(sr.load("films"), "users", communities=6)
+    >>> len(net.sizes), list(net.nodes)
+    (6, ['id', 'community', 'core', 'degree'])
+
+    References
+    ----------
+    Jia, Liu and Chen, Computer Engineering 47(9), 2021. Traag, Waltman and van Eck, "From Louvain to
+    Leiden", Scientific Reports 9, 2019.
     """
     _check_source(data, side, source)
     _check_range("threshold", threshold, Real, -1, 1)

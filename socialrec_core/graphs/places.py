@@ -45,7 +45,7 @@ def nearest_points(coordinates: np.ndarray, k: int) -> csr_array:
     k = min(k, len(known) - 1)
     if k < 1:
         return csr_array(shape)
-    # A tree cannot divide points that coincide, and would compare them all. A millimetre parts them.
+    # A tree cannot divide points that coincide and would compare them all, so each moves by a millimetre.
     points = on_globe(coordinates[known]) + np.random.default_rng(0).uniform(0, 1e-6, (len(known), 3))
     chords, others = KDTree(points).query(points, range(2, k + 2))
     return from_entries(np.repeat(known, k), known[others.ravel()], _arc(chords.ravel()), shape)

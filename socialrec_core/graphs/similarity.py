@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from socialrec_core.compute.cache import cached
 from socialrec_core.compute.csr import arrays
 from socialrec_core.compute.threads import over_rows
+from socialrec_core.compute.top import best_entries
 from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.data.sparse import (
     column_sizes,
@@ -22,7 +23,7 @@ from socialrec_core.data.sparse import (
     unit_rows,
     with_values,
 )
-from socialrec_core.graphs.kernels import TINY, group_pairs, prune_rows, score_pairs, top_rows
+from socialrec_core.graphs.kernels import TINY, group_pairs, score_pairs, top_rows
 
 # An exact search takes Σ (column length)² steps. Past the larger of these, long columns are read in part.
 EXACT_STEPS = 250_000_000
@@ -81,14 +82,14 @@ def ranks_in_rows(matrix: csr_array) -> np.ndarray:
     """Each entry's place in its row, 0 for the largest."""
     rows = entry_rows(matrix)
     ranks = np.empty(matrix.nnz, np.int32)
-    # Complex numbers sort by real part, then imaginary; the rows being in order makes this quick.
+    # Complex numbers sort by their real part first, so one sort orders the entries by row and then by value.
     ranks[np.argsort(rows - 1j * matrix.data, kind="stable")] = np.arange(matrix.nnz) - matrix.indptr[rows]
     return ranks
 
 
 def strongest(matrix: csr_array, k: int) -> csr_array:
     """The `k` largest entries of each row."""
-    return select_entries(matrix, ranks_in_rows(matrix) < k)
+    return select_entries(matrix, best_entries(matrix, k))
 
 
 @cached
@@ -145,9 +146,7 @@ def _search(profiles: _Profiles, k: int, min_overlap: int, shrinkage: float) -> 
         # The partial sums only nominated candidates; the similarities returned are exact.
         ends = order[entry_rows(matches)], order[matches.indices]
         scores = _score(profiles, *ends, min_overlap, shrinkage)
-        matches = select_entries(with_values(matches, scores), scores > TINY)
-        over_rows(prune_rows, matches.indptr, arrays(matches), k, 2 * k, cost=10)
-        matches.eliminate_zeros()
+        matches = strongest(select_entries(with_values(matches, scores), scores > TINY), k)
     return _renumbered_transpose(_renumbered_transpose(matches, order, count), order, count)
 
 

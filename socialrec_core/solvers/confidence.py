@@ -7,6 +7,7 @@ from socialrec_core.compute.blocks import over_blocks
 from socialrec_core.compute.csr import Arrays, arrays
 from socialrec_core.compute.threads import kernel, over_rows
 
+# Each sweep starts from the last one's answer, so two steps of conjugate gradients are enough.
 _STEPS = 2
 
 
@@ -15,37 +16,37 @@ def _improve(start: int, stop: int, confidence: Arrays, other: np.ndarray, own: 
     """A few steps on each row's ``(I + Σ c·yyᵀ) x = Σ (1 + c)·y``, from where it stands."""
     indptr, indices, values = confidence
     size = own.shape[1]
-    residual, direction, bent = (
+    residual, direction, product = (
         np.empty(size, np.float32),
         np.empty(size, np.float32),
         np.empty(size, np.float32),
     )
     for row in range(start, stop):
         length = np.float32(0)
-        # The first pass bends the row itself, which gives the residual to start from.
+        # Pass 0 multiplies the row itself by the system's matrix, which gives the first residual.
         for step in range(_STEPS + 1):
             for k in range(size):
                 if step == 0:
                     direction[k], residual[k] = own[row, k], 0
-                bent[k] = direction[k]
+                product[k] = direction[k]
             for cell in range(indptr[row], indptr[row + 1]):
                 column, dot = indices[cell], np.float32(0)
                 for k in range(size):
                     dot += other[column, k] * direction[k]
                 amount = np.float32(values[cell] * dot - (step == 0) * (1 + values[cell]))
                 for k in range(size):
-                    bent[k] += amount * other[column, k]
+                    product[k] += amount * other[column, k]
             move = np.float32(1)
             if step:
                 curvature = np.float32(0)
                 for k in range(size):
-                    curvature += direction[k] * bent[k]
+                    curvature += direction[k] * product[k]
                 move = length / curvature
                 for k in range(size):
                     own[row, k] += move * direction[k]
             before, length = length, np.float32(0)
             for k in range(size):
-                residual[k] -= move * bent[k]
+                residual[k] -= move * product[k]
                 length += residual[k] * residual[k]
             if length < 1e-20:
                 break
@@ -59,7 +60,8 @@ def improve_rows(confidence: csr_array, own: np.ndarray, other: np.ndarray, ridg
 
     The sum is over every cell: p is one and c the `confidence` where that is stored, and elsewhere zero.
     """
-    # In these axes the sum over all cells is the identity, and a row costs only its stored cells.
+    # Changing to axes in which YᵀY + ridge·I is the identity takes care of all the empty cells at once,
+    # so the work for a row depends only on its stored cells.
     root = np.linalg.cholesky((other.T @ other).astype(float) + ridge * np.eye(other.shape[1]))
     back = np.linalg.inv(root).astype(np.float32)
     rows = _times(own, root.astype(np.float32), np.empty_like(own))

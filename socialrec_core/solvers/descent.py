@@ -9,7 +9,9 @@ from socialrec_core.compute.threads import kernel
 from socialrec_core.solvers.objective import Blocks, Iterate, Objective, measure
 from socialrec_core.solvers.products import inner
 
+# A step that still raises the loss after this many halvings is not taken.
 _HALVINGS = 40
+# How many past steps L-BFGS estimates the curvature from.
 _MEMORY = 5
 
 
@@ -60,11 +62,11 @@ def _add_scaled(target: np.ndarray, scale: float, source: np.ndarray) -> None:
 def lbfgs(objective: Objective, start: Blocks, curvature: Blocks) -> Iterator[Iterate]:
     """Limited-memory BFGS with backtracking. It needs no learning rate, and the loss never rises.
 
-    `curvature` is a rough positive diagonal of the Hessian, broadcastable to each block. Without it a
-    hub's step and a one-rating user's would share a length, and long-tailed data would crawl.
+    `curvature` is a rough positive diagonal of the Hessian, broadcastable to each block. It gives
+    each row a step length of its own. One length for all would be far too short for users with few ratings.
     """
     flat = _flatten(start)
-    spread = 1 / _flatten(
+    inverse_diagonal = 1 / _flatten(
         {name: np.broadcast_to(curvature[name], block.shape) for name, block in start.items()}
     )
     current, gradient = _with_gradient(objective, start, flat)
@@ -76,23 +78,24 @@ def lbfgs(objective: Objective, start: Blocks, curvature: Blocks) -> Iterator[It
         for step, change, overlap in reversed(history):
             weights.append(inner(step, direction) / overlap)
             _add_scaled(direction, -weights[-1], change)
-        direction *= spread
+        direction *= inverse_diagonal
         direction *= scale
         for (step, change, overlap), weight in zip(history, reversed(weights), strict=True):
             _add_scaled(direction, weight - inner(change, direction) / overlap, step)
-        promised = inner(direction, gradient)
+        expected_change = inner(direction, gradient)
         for _ in range(_HALVINGS):
             moved = flat + direction
             trial, slope = _with_gradient(objective, start, moved)
-            if trial.loss <= current.loss + 1e-4 * min(promised, 0):
+            if trial.loss <= current.loss + 1e-4 * min(expected_change, 0):
                 change = slope - gradient
                 if (overlap := inner(direction, change)) > 1e-12:
                     history.append((direction, change, overlap))
-                    scale = overlap / inner(change, spread * change)
+                    scale = overlap / inner(change, inverse_diagonal * change)
                 else:
-                    # Curving downward, as near the all-zero saddle: old curvature only misleads.
+                    # The loss curves downward here, as it does near all-zero factors. The remembered
+                    # curvature no longer applies, and a longer step is safe.
                     history.clear()
                     scale *= 2
                 flat, current, gradient = moved, trial, slope
                 break
-            direction, promised = direction / 2, promised / 2
+            direction, expected_change = direction / 2, expected_change / 2

@@ -21,7 +21,10 @@ _HIGHEST_FACTOR_PRECISION = 12.0
 
 
 class Normals:
-    """Standard normal draws, as windows at random places in one long run: fresh ones would double a sweep."""
+    """Standard normal draws, cut from random places in one long run that is drawn once.
+
+    Drawing fresh numbers each time would double the time of a sweep.
+    """
 
     def __init__(self, most: int, rng: np.random.Generator) -> None:
         self._run, self._rng = rng.standard_normal(most + 2**18, np.float32), rng
@@ -53,8 +56,8 @@ def _draw_weights(
                 mass += values[entry] * values[entry]
             old, certainty = load(weights, at), load(precision, k) * splat(mass) + load(ridge, k)
             mean = load(precision, k) * (evidence + splat(mass) * old) / certainty
-            jolt = splat(np.sqrt(1 - OVERSHOOT**2)) * load(noise, at) / root(certainty)
-            change = splat(1 + OVERSHOOT) * (mean - old) + jolt
+            scatter = splat(np.sqrt(1 - OVERSHOOT**2)) * load(noise, at) / root(certainty)
+            change = splat(1 + OVERSHOOT) * (mean - old) + scatter
             store(weights, at, old + change)
             for entry in entries:
                 cell = rows[entry] * width + k

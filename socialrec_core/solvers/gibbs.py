@@ -45,11 +45,11 @@ class Chain:
         self.normals = Normals(
             max(*ratings.shape, *(f.shape[1] for f in features["items"])) * (factors + LANES), rng
         )
-        self.noise, self.trust = 1.0, {side: np.ones(len(self.counts[side])) for side in OTHER}
+        self.noise, self.noise_precision = 1.0, {side: np.ones(len(self.counts[side])) for side in OTHER}
         self.rows: Blocks = {}
         self.priors: dict[str, FeaturePrior] = {}
-        # The first factor starts as the item's bias times how much the user minds it, a scale that
-        # the chain would take hundreds of sweeps to find.
+        # The first factor starts as the item's bias on one side and as one on the other, so that each user
+        # learns how much they follow the general opinion. A random start needs hundreds of sweeps for that.
         ends = {
             "users": (1, biases.users[self.observed["users"]], 8, biases.user_ridge),
             "items": (biases.items[self.observed["items"]], 0, biases.item_ridge, 100),
@@ -66,7 +66,7 @@ class Chain:
     def _draw_hidden(self) -> None:
         users, items = self.rows["users"], self.rows["items"]
         scores = pair_dots(users, design(items, True), self.owner["users"], self.owner["items"], items[:, -1])
-        by_user, by_item = (self.trust[side][self.owner[side]] ** -0.5 for side in OTHER)
+        by_user, by_item = (self.noise_precision[side][self.owner[side]] ** -0.5 for side in OTHER)
         hidden, self.chances = draw_hidden(
             self.low, self.high, scores, self.noise**0.5 * by_user * by_item, self.rng
         )
@@ -75,32 +75,38 @@ class Chain:
         self.targets.by["items"].data[:] = hidden[self.by_item]
 
     def _draw_noise(self) -> None:
-        surprise = self.residuals**2
+        squares = self.residuals**2
         for side, other in OTHER.items() if self.personal_noise else ():
-            own = np.bincount(self.owner[side], surprise * self.trust[other][self.owner[other]]) / self.noise
-            self.trust[side] = self.rng.chisquare(_NOISE_PRIOR[side] + self.counts[side]) / (
+            own = (
+                np.bincount(self.owner[side], squares * self.noise_precision[other][self.owner[other]])
+                / self.noise
+            )
+            self.noise_precision[side] = self.rng.chisquare(_NOISE_PRIOR[side] + self.counts[side]) / (
                 _NOISE_PRIOR[side] + own
             )
         total = (
-            surprise * self.trust["users"][self.owner["users"]] * self.trust["items"][self.owner["items"]]
+            squares
+            * self.noise_precision["users"][self.owner["users"]]
+            * self.noise_precision["items"][self.owner["items"]]
         ).sum()
-        self.noise = float((2 + total) / self.rng.chisquare(2 + len(surprise)))
+        self.noise = float((2 + total) / self.rng.chisquare(2 + len(squares)))
 
     def sweep(self) -> None:
         for side, other in OTHER.items():
             prior = self.priors[side]
-            # A row's own noise level divides its whole system, so it moves to the prior and to the jolt.
-            variance = (self.noise / self.trust[side]).astype(np.float32)[:, None]
+            # Each row's equations are multiplied by its noise variance. That takes the variance out of the
+            # sum over its ratings, and puts it into the prior and the random part of the draw.
+            variance = (self.noise / self.noise_precision[side]).astype(np.float32)[:, None]
             precision = prior.precision * variance
-            jolt = self.normals(*precision.shape) * np.sqrt(variance * (1 - OVERSHOOT) / (1 + OVERSHOOT))
+            scatter = self.normals(*precision.shape) * np.sqrt(variance * (1 - OVERSHOOT) / (1 + OVERSHOOT))
             drawn = solve_side(
                 self.targets.by[side],
                 self.rows[other],
                 True,
                 precision,
                 pull=precision * prior.means,
-                weights=self.trust[other],
-                noise=jolt,
+                weights=self.noise_precision[other],
+                noise=scatter,
             )
             self.rows[side] = (1 + OVERSHOOT) * drawn - OVERSHOOT * self.rows[side]
             prior.redraw(self.rows[side], self.normals, self.rng)
@@ -116,5 +122,7 @@ class Chain:
     def doubt(self, side: str) -> np.ndarray:
         """Roughly, the variance that each row's uncertainty adds to a score; the last is an unseen row's."""
         reach = (design(self.rows[OTHER[side]], True) ** 2).mean(axis=0)
-        evidence = np.append(self.whole(side, self.counts[side] * self.trust[side] / self.noise, 0), 0)
+        evidence = np.append(
+            self.whole(side, self.counts[side] * self.noise_precision[side] / self.noise, 0), 0
+        )
         return (reach / (self.priors[side].precision + evidence[:, None] * reach)).sum(axis=1)

@@ -7,8 +7,10 @@ from socialrec_core.compute.csr import Arrays, arrays
 from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.data.sparse import column_sizes
 
-# Kilometres within which places are the same door, the same block and the same town.
+# The distances, in kilometres, at which two places count as in one building, one block and one town.
 _DOOR, _BLOCK, _TOWN = 0.05, 0.2, 5.0
+# Added to each tag's number of items, so that a tag on one or two items does not count for too much.
+_EXTRA_ITEMS = 5.0
 
 
 @kernel
@@ -52,7 +54,7 @@ def tag_matches(owned: csr_array, tags: csr_array, candidates: np.ndarray) -> np
     items carry the tag, and df is five more than the number of all items that do.
     """
     out = np.zeros((*candidates.shape, 3))
-    rarity = 1 / (column_sizes(tags) + 5.0)
+    rarity = 1 / (column_sizes(tags) + _EXTRA_ITEMS)
     over_rows(
         _tags, len(out), arrays(owned), arrays(tags), rarity, candidates, out, cost=10 * candidates.shape[1]
     )

@@ -4,11 +4,9 @@ Each term splits its gradient into non-negative parts, and both solvers work fro
 cells are visited: the sum over all the others follows from column sums or small Gram matrices.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,42 +15,13 @@ from socialrec_core.compute.blocks import over_blocks
 from socialrec_core.compute.csr import Arrays, arrays
 from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.data.sparse import entry_rows, transpose
-from socialrec_core.solvers.objective import Blocks, Iterate, measure
+from socialrec_core.solvers.objective import Blocks, Iterate, Slope, SplitTerm, measure
 from socialrec_core.solvers.products import inner, pair_dots
 
 FLOOR = 1e-12
 """No factor falls below this: zero would have no logarithm, and could never grow again."""
-
-
-class Slope(NamedTuple):
-    """A gradient as ``push + steep_push − pull``. A steep push is from a term of twice the loss's degree."""
-
-    pull: np.ndarray | float = 0.0
-    push: np.ndarray | float = 0.0
-    steep_push: np.ndarray | float = 0.0
-
-
-class SplitTerm(ABC):
-    """A term of an objective, which reads the factor matrices named in `blocks`."""
-
-    blocks: tuple[str, ...]
-
-    @abstractmethod
-    def value(self, point: Blocks) -> float: ...
-
-    @abstractmethod
-    def slope(self, point: Blocks, name: str) -> Slope: ...
-
-    def curvature(self, start: Blocks) -> float:
-        """Roughly the largest second derivative near a fit under squared error: the scale of a safe step."""
-        return 0.0
-
-    def __call__(self, point: Blocks, gradient: Blocks | None) -> float:
-        if gradient is not None:
-            for name in self.blocks:
-                pull, push, steep_push = self.slope(point, name)
-                gradient[name] += push + steep_push - pull
-        return self.value(point)
+# Added to every degree, so that an empty row or column can still get a positive score.
+_LEAST_DEGREE = 0.2
 
 
 @kernel
@@ -85,8 +54,7 @@ class Target:
         """With `by_degree` the scales explain how busy each row and column is, and the factors the rest."""
         if not by_degree:
             return cls(matrix, poisson, np.ones(matrix.shape[0]), np.ones(matrix.shape[1]))
-        # The small addition leaves an empty row or column a chance.
-        rows, columns = (matrix.sum(axis=axis) + 0.2 for axis in (1, 0))
+        rows, columns = (matrix.sum(axis=axis) + _LEAST_DEGREE for axis in (1, 0))
         return cls(matrix, poisson, rows / np.sqrt(rows.sum()), columns / np.sqrt(columns.sum()))
 
     @cached_property
@@ -157,7 +125,8 @@ class ThreeFactors(SplitTerm):
         return Slope(*(part @ middle.T if name == "U" else users.T @ part for part in parts))
 
     def curvature(self, start: Blocks) -> float:
-        # Three balanced factors, and H between a U and an L whose size other terms have set.
+        # The first part holds when the three factors are of equal size. The second is the curvature in H
+        # when other terms have set the sizes of U and L.
         users, items = (np.linalg.norm(start[name].T @ start[name], 2) for name in "UL")
         return float(6 * self.target.norm ** (4 / 3) + 2 * users * items)
 
@@ -177,23 +146,6 @@ class Symmetric(SplitTerm):
 
     def curvature(self, start: Blocks) -> float:
         return 8 * self.weight * self.target.norm
-
-
-class Ridge(SplitTerm):
-    """``Σ weight · ‖X‖²``, which is steep beside a Poisson loss."""
-
-    def __init__(self, weights: Mapping[str, float], steep: bool) -> None:
-        self.weights, self.blocks, self.steep = weights, tuple(weights), steep
-
-    def value(self, point: Blocks) -> float:
-        return sum(weight * inner(point[name], point[name]) for name, weight in self.weights.items())
-
-    def slope(self, point: Blocks, name: str) -> Slope:
-        push = 2 * self.weights[name] * point[name]
-        return Slope(steep_push=push) if self.steep else Slope(push=push)
-
-    def curvature(self, start: Blocks) -> float:
-        return 2 * max(self.weights.values())
 
 
 class GammaPrior(SplitTerm):

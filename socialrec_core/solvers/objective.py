@@ -1,5 +1,6 @@
 """What every solver shares: named blocks of unknowns, a loss made of named terms, and when to stop."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -9,6 +10,42 @@ Blocks = dict[str, np.ndarray]
 Term = Callable[[Blocks, Blocks | None], float]
 """``term(point, gradient)`` returns its value, and adds its slope to `gradient` if that is given."""
 Objective = Mapping[str, Term]
+
+
+class Slope(NamedTuple):
+    """A gradient as ``push + steep_push − pull``, each part non-negative where the unknowns are.
+
+    A steep push comes from a term whose degree is twice that of the loss, such as a ridge beside a Poisson
+    loss. Multiplicative updates must treat it apart to be sure that the loss falls.
+    """
+
+    pull: np.ndarray | float = 0.0
+    push: np.ndarray | float = 0.0
+    steep_push: np.ndarray | float = 0.0
+
+
+class SplitTerm(ABC):
+    """A term that also gives its gradient as a `Slope`, which multiplicative updates need."""
+
+    blocks: tuple[str, ...]
+    """The names of the blocks that it reads."""
+
+    @abstractmethod
+    def value(self, point: Blocks) -> float: ...
+
+    @abstractmethod
+    def slope(self, point: Blocks, name: str) -> Slope: ...
+
+    def curvature(self, start: Blocks) -> float:
+        """Roughly the largest second derivative near a fit under squared error: the scale of a safe step."""
+        return 0.0
+
+    def __call__(self, point: Blocks, gradient: Blocks | None) -> float:
+        if gradient is not None:
+            for name in self.blocks:
+                pull, push, steep_push = self.slope(point, name)
+                gradient[name] += push + (steep_push - pull)
+        return self.value(point)
 
 
 class Iterate(NamedTuple):
@@ -31,9 +68,10 @@ def until_converged(
 ) -> Iterator[tuple[int, Iterate, bool]]:
     """Number the iterates from 0 to at most `limit`, and say whether each is the converged one.
 
-    Converged means that two steps running moved the loss by less than `tolerance` of both what is left
-    and what has been gained since the first step, which mostly undoes the random start. The second
-    stops a slow beginning from passing for an end.
+    A run has converged when two steps in a row are small. A step is small if it moves the loss by less
+    than `tolerance` times the loss, and by less than `tolerance` times the fall since iteration 1. Without
+    the second condition a slow beginning would pass for an end. The fall is counted from iteration 1,
+    because the first step mostly undoes the random start.
     """
     first = previous = 0.0
     quiet = 0

@@ -44,8 +44,9 @@ class Bands:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Ends between which the rating lies with a chance near `level`.
 
-        Ordinary quantiles of five stars would cover about 97% for 90%. So an end passes a level when
-        half of that level's chance is spent, and what one tail cannot spend goes to the other.
+        With only five levels, ordinary quantiles would cover about 97% when 90% is asked for. So a level
+        is left out once more than half of its chance lies in a tail. Whatever chance one tail then leaves
+        unused is given to the other.
         """
         below = ndtr((self.edges - scores[:, None]) / spreads[:, None])
         chances, middles = np.diff(below), (below[:, 1:] + below[:, :-1]) / 2

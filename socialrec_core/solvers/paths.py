@@ -9,11 +9,8 @@ from scipy.sparse import csr_array, hstack, vstack
 
 from socialrec_core.compute.csr import Arrays, arrays
 from socialrec_core.compute.threads import kernel, over_rows
-from socialrec_core.compute.top import NOTHING, Top, insert
+from socialrec_core.compute.top import NOTHING, Top, best_places, insert
 from socialrec_core.data.sparse import from_entries
-from socialrec_core.graphs.selection import kth_largest
-
-_SHORT_LIST = 20
 
 
 @kernel
@@ -38,7 +35,7 @@ def _at(
     columns: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    # Paths that end in an unwanted column add to whatever is there, and a wanted one is zeroed before use.
+    # Only the wanted columns are zeroed for each row. The others collect rubbish that is never read.
     sums = np.zeros(width)
     for place in range(start, stop):
         row = rows[place]
@@ -68,7 +65,8 @@ def _top(
     scores: np.ndarray,
 ) -> None:
     sums, reached = np.zeros(len(prior)), np.zeros(len(prior), np.bool_)
-    ends, spare, n = np.empty(len(prior) + 1, np.uint32), np.empty(len(prior)), scores.shape[1]
+    ends, best = np.empty(len(prior) + 1, np.uint32), np.empty(len(prior), np.uint32)
+    totals, spare = np.empty(len(prior)), np.empty(len(prior))
     for place in range(start, stop):
         row, count, worst = rows[place], 0, -np.inf
         if row >= 0:
@@ -85,13 +83,11 @@ def _top(
                     reached[end] = True
                     sums[end] += weight * second[2][cell]
         for slot in range(count):
-            spare[slot] = sums[ends[slot]] + prior[ends[slot]]
-        # A long list is slow to keep in order, so only what will stay in it goes in.
-        bar = kth_largest(spare[:count], n)[0] if count > n > _SHORT_LIST else -np.inf
-        for slot in range(count):
-            score = sums[ends[slot]] + prior[ends[slot]]
-            if score >= bar and score > worst:
-                worst = insert(positions, scores, place, np.int64(ends[slot]), score)
+            totals[slot] = sums[ends[slot]] + prior[ends[slot]]
+        for slot in best[: best_places(totals[:count], scores.shape[1], spare, best)]:
+            if totals[slot] > worst:
+                worst = insert(positions, scores, place, np.int64(ends[slot]), totals[slot])
+        # A column that no path reaches scores its prior alone, so the first few by prior are enough.
         for unreached in by_prior:
             if prior[unreached] <= worst:
                 break

@@ -7,24 +7,28 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from socialrec_core.data.sparse import row_sizes
-from socialrec_core.solvers.objective import Blocks
+from socialrec_core.solvers.objective import Blocks, Slope, SplitTerm
 from socialrec_core.solvers.products import inner
 
 
-@dataclass(frozen=True, eq=False)
-class Ridge:
-    """``½ Σ weights · X²``. Each block's weights are broadcastable to it."""
+class Ridge(SplitTerm):
+    """``½ Σ weights · X²``. Each block's weights are broadcastable to it.
 
-    weights: Blocks
+    Set `steep` where multiplicative updates minimise it beside a Poisson loss.
+    """
 
-    def __call__(self, point: Blocks, gradient: Blocks | None) -> float:
-        value = 0.0
-        for name, weights in self.weights.items():
-            slope = weights * point[name]
-            value += inner(slope, point[name]) / 2
-            if gradient is not None:
-                gradient[name] += slope
-        return value
+    def __init__(self, weights: Blocks, steep: bool = False) -> None:
+        self.weights, self.blocks, self.steep = weights, tuple(weights), steep
+
+    def value(self, point: Blocks) -> float:
+        return sum(inner(self.weights[name] * point[name], point[name]) for name in self.blocks) / 2
+
+    def slope(self, point: Blocks, name: str) -> Slope:
+        push = self.weights[name] * point[name]
+        return Slope(steep_push=push) if self.steep else Slope(push=push)
+
+    def curvature(self, start: Blocks) -> float:
+        return max(float(weights.max()) for weights in self.weights.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +40,7 @@ class Pull:
     gram: Callable[[np.ndarray], np.ndarray]
     """X ↦ DᵀD X."""
     bound: np.ndarray
-    """At least each absolute row sum of DᵀD. In its place, it frees the rows and overstates the penalty."""
+    """At least each absolute row sum of DᵀD. ALS uses this diagonal for DᵀD, so that rows solve apart."""
 
     def slope(self, rows: np.ndarray) -> np.ndarray:
         return self.weight * self.gram(rows)

@@ -69,6 +69,7 @@ def pair_dots(
     return out
 
 
+# Rows scored together. Each load of a column's factors then serves this many of them.
 _GROUP = 8
 
 
@@ -85,15 +86,18 @@ def _top_products(
     positions: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """Eight rows meet sixteen columns in registers, which only a new best score leaves."""
+    """Score a group of eight rows against a panel of sixteen columns at a time, in vector registers.
+
+    Most panels hold nothing that enters a row's list, and their scores are never written to memory.
+    """
     rows, size = len(positions), left.shape[1]
     block, worst = np.empty((_GROUP, LANES), np.float32), np.empty(_GROUP, np.float32)
-    next_barred = np.empty(_GROUP, np.int64)
+    next_excluded = np.empty(_GROUP, np.int64)
     for first in range(start * _GROUP, stop * _GROUP, _GROUP):
         members = min(_GROUP, rows - first)
         for member in range(_GROUP):
             worst[member] = -np.inf if member < members else np.inf
-            next_barred[member] = indptr[min(first + member, rows)]
+            next_excluded[member] = indptr[min(first + member, rows)]
         for row in range(first, first + members if len(given) else first):
             for entry in range(indptr[row], indptr[row + 1]):
                 if given[entry] > worst[row - first]:
@@ -123,10 +127,10 @@ def _top_products(
                 while better:
                     lane = lowest_bit(better)
                     better &= better - 1
-                    column, entry = panel * LANES + lane, next_barred[member]
+                    column, entry = panel * LANES + lane, next_excluded[member]
                     while entry < indptr[row + 1] and excluded[entry] < column:
                         entry += 1
-                    next_barred[member] = entry
+                    next_excluded[member] = entry
                     allowed = column < count and (entry == indptr[row + 1] or excluded[entry] != column)
                     if allowed and block[member, lane] > worst[member]:
                         worst[member] = insert(positions, scores, row, column, block[member, lane])

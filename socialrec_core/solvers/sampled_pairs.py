@@ -79,13 +79,13 @@ def _ascend(
     decay: np.float32,
 ) -> None:
     width, keep, one = users.shape[1], splat(decay), np.float32(1)
-    rivals, doubts = np.empty(_BATCH, np.int32), np.empty(_BATCH, np.float32)
+    rivals, slopes = np.empty(_BATCH, np.int32), np.empty(_BATCH, np.float32)
     for group in range(start, stop):
         other = (group + turn) % len(ends)
         state, choices = seeds[group, turn], np.uint64(arcs[other + 1] - arcs[other])
         for first in range(ends[group, other], ends[group, other + 1], _BATCH):
             count = min(_BATCH, ends[group, other + 1] - first)
-            # Drawn in a loop of their own, the rivals' cache misses overlap.
+            # The unseen items are drawn in a loop of their own, so that their cache misses overlap.
             for at in range(count):
                 state = state * np.uint64(6364136223846793005) + _GOLDEN
                 user = np.uint32(cells[first + at, 0])
@@ -98,33 +98,33 @@ def _ascend(
                         size -= size // 2
                     rival = -1 if indices[low] == rival else rival
                 rivals[at] = rival
-            # A batch is judged before any of it is applied, so one sample need not wait for the last.
+            # The whole batch is scored before any update, so that no sample waits for the one before it.
             for at in range(count):
                 liked, unseen = np.uint32(cells[first + at, 1]), np.uint32(max(rivals[at], 0))
                 u, i, j = cells[first + at, 0] * width, liked * width, unseen * width
                 gap = splat(0)
                 for k in range(0, width, LANES):
                     gap = gap + load(users, u + k) * (load(items, i + k) - load(items, j + k))
-                doubts[at] = total(gap) + bias[liked] - bias[unseen]
+                slopes[at] = total(gap) + bias[liked] - bias[unseen]
             for at in range(count):
                 # exp(x) as (1 + x / 1024)^1024, which the compiler can do sixteen at a time.
-                odds = max(one + doubts[at] * np.float32(1 / 1024), np.float32(0.97))
+                odds = max(one + slopes[at] * np.float32(1 / 1024), np.float32(0.97))
                 for _ in range(10):
                     odds *= odds
-                doubts[at] = one / (one + odds)
+                slopes[at] = one / (one + odds)
             for at in range(count):
                 if rivals[at] < 0:
                     continue
-                liked, unseen, doubt = np.uint32(cells[first + at, 1]), np.uint32(rivals[at]), doubts[at]
+                liked, unseen, slope = np.uint32(cells[first + at, 1]), np.uint32(rivals[at]), slopes[at]
                 u, i, j = cells[first + at, 0] * width, liked * width, unseen * width
-                push = splat(rate * doubt)
+                push = splat(rate * slope)
                 for k in range(0, width, LANES):
                     taste, good, bad = load(users, u + k), load(items, i + k), load(items, j + k)
                     store(users, u + k, keep * taste + push * (good - bad))
                     store(items, i + k, keep * good + push * taste)
                     store(items, j + k, keep * bad - push * taste)
-                bias[liked] = decay * bias[liked] + bias_rate * doubt
-                bias[unseen] = decay * bias[unseen] - bias_rate * doubt
+                bias[liked] = decay * bias[liked] + bias_rate * slope
+                bias[unseen] = decay * bias[unseen] - bias_rate * slope
 
 
 class PairAscent:

@@ -26,7 +26,7 @@ _TRIAL_SWEEPS = 3
 _TRIAL_FOLDS = 8
 # Small data is tried on several folds, until this many ratings have been held out.
 _ENOUGH_HELD = 2000
-# The least fall in squared error that justifies a looser ridge: the short trials flatter loose ones.
+# A looser ridge must lower the squared error by this share, because short trials hide its overfitting.
 _WORTHWHILE = 0.002
 _POWER_STEPS = 30
 # A row's ridge is in proportion to its number of ratings plus this.

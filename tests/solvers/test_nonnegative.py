@@ -10,13 +10,13 @@ from scipy.special import kl_div
 from socialrec_core.solvers.fuzzy_means import fuzzy_means
 from socialrec_core.solvers.nonnegative import (
     GammaPrior,
-    Ridge,
     Symmetric,
     Target,
     ThreeFactors,
     multiplicative_updates,
 )
 from socialrec_core.solvers.objective import measure
+from socialrec_core.solvers.penalties import Ridge
 from socialrec_core.solvers.spectral import embed_rows
 
 either = pytest.mark.parametrize
@@ -31,7 +31,7 @@ def problem(seed, poisson, by_degree, gamma, alpha=0.7, ridge=0.3):
         return Target.of(csr_array(cells + cells.T if rows == columns else cells), poisson, by_degree)
 
     point = {"U": rng.random((7, 3)) + 0.1, "L": rng.random((9, 4)) + 0.1, "H": rng.random((3, 4)) + 0.1}
-    weights = {"U": ridge, "L": 2 * ridge, "H": ridge}
+    weights = {"U": np.array(ridge), "L": np.array(2 * ridge), "H": np.array(ridge)}
     objective = {
         "R": ThreeFactors(target(7, 9)),
         "V": Symmetric(target(7, 7), "U", alpha),

@@ -83,7 +83,8 @@ def _sample(chain: Chain, sweeps: int) -> tuple[Blocks, np.ndarray, np.ndarray]:
         if sweeps:
             chain.sweep()
         state = [*chain.rows.values(), *(prior.unobserved_means() for prior in chain.priors.values())]
-        state += [chain.residuals, chain.noise / chain.trust["users"] * (1 / chain.trust["items"]).mean()]
+        precision = chain.noise_precision
+        state += [chain.residuals, chain.noise / precision["users"] * (1 / precision["items"]).mean()]
         sums = [total + each for total, each in zip(sums, state, strict=True)] if sums else state
     users, items, cold_users, cold_items, residuals, noise = (total / max(sweeps, 1) for total in sums)
     means = {

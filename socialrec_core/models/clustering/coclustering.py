@@ -38,8 +38,8 @@ from socialrec_core.models.method import Step
 from socialrec_core.models.params import integer, number, switch
 from socialrec_core.models.parts.friend_paths import shared_items
 from socialrec_core.models.scoring import gather_rows
-from socialrec_core.solvers.nonnegative import SplitTerm, Symmetric, Target, ThreeFactors
-from socialrec_core.solvers.objective import Blocks
+from socialrec_core.solvers.nonnegative import Symmetric, Target, ThreeFactors
+from socialrec_core.solvers.objective import Blocks, SplitTerm
 from socialrec_core.solvers.paths import Paths
 from socialrec_core.solvers.products import pair_dots
 

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from socialrec_core.models.clustering.overlapping import CommunityParams
 from socialrec_core.models.params import choice, number, switch
 from socialrec_core.solvers.descent import plain_descent
-from socialrec_core.solvers.nonnegative import FLOOR, GammaPrior, Ridge, SplitTerm, multiplicative_updates
-from socialrec_core.solvers.objective import Blocks, Iterate
+from socialrec_core.solvers.nonnegative import FLOOR, GammaPrior, multiplicative_updates
+from socialrec_core.solvers.objective import Blocks, Iterate, SplitTerm
+from socialrec_core.solvers.penalties import Ridge
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,9 @@ def minimise(
     """Iterates of the chosen solver on `errors` plus the chosen prior, whose centre is the start's mean."""
     weights = {name: params.ridge * weight for name, weight in prior_weights.items()}
     centres = {name: float(block.mean()) for name, block in start.items()}
-    prior = GammaPrior(weights, centres) if params.gamma_prior else Ridge(weights, steep=params.poisson)
+    # These papers write λ‖X‖², without the ½ that `Ridge` has.
+    ridge = Ridge({name: np.array(2 * weight) for name, weight in weights.items()}, steep=params.poisson)
+    prior = GammaPrior(weights, centres) if params.gamma_prior else ridge
     objective = {**errors, "regularisation": prior}
     if params.solver == "multiplicative":
         yield from multiplicative_updates(objective, start, params.poisson)
