@@ -63,13 +63,13 @@ def _free_port(host: str, asked: int | None) -> int:
 def _warm_up() -> None:
     """While the browser starts, import the pages' code and take the first screen's first step."""
     import_module("socialrec_core.ui.page")
-    from socialrec_core.evaluation.runs import Recipe, Watch, moments
+    from socialrec_core.evaluation.runs import Recipe, Runner, Watch
     from socialrec_core.ui.state import default_dataset, first_model
 
     # The page meets the same error, and shows it.
     with suppress(sr.SocialrecError):
         data = server.datasets.get(default_dataset()) or sr.load(default_dataset())
-        next(moments(data, Recipe.of(data, first_model(data)), Watch(sample=300)))
+        Runner(data, Recipe.of(data, first_model(data)), Watch(sample=300)).advance()
 
 
 def _when_listening(host: str, port: int, open_browser: bool) -> None:

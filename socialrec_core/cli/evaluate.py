@@ -4,17 +4,17 @@ import argparse
 import json
 import math
 import sys
-from dataclasses import replace
 
 import pandas as pd
 from tqdm import tqdm
 
 from socialrec_core.cli import options
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.splits import Holdout, fold_holdouts
-from socialrec_core.errors import DivergenceError, ParameterError
+from socialrec_core.data.splits import Holdout
+from socialrec_core.errors import ParameterError
+from socialrec_core.evaluation.crossval import scores_by_fold
 from socialrec_core.evaluation.protocols import PROTOCOLS, Scores, metric
-from socialrec_core.evaluation.runs import Recipe, Run, moments
+from socialrec_core.evaluation.runs import Recipe, Run, Runner
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,21 +45,17 @@ def _holdouts(arguments: argparse.Namespace) -> list[Holdout]:
         ]
     if arguments.fold:
         raise ParameterError("--fold picks one split of --train-share. For cross-validation use --folds.")
-    folds = fold_holdouts(
-        5 if arguments.folds is None else arguments.folds, arguments.seed, arguments.hide_links
-    )
-    return [replace(holdout, part=arguments.part) for holdout in folds]
+    whole = Holdout(seed=arguments.seed, part=arguments.part, hide_links=arguments.hide_links)
+    return whole.folds(5 if arguments.folds is None else arguments.folds)
 
 
 def _finish(data: Dataset, recipe: Recipe, bar: tqdm) -> Run:
-    for moment in moments(data, recipe):
-        bar.set_postfix(iteration=moment.step.iteration, refresh=False)
+    runner = Runner(data, recipe)
+    for _ in runner:
+        bar.set_postfix(iteration=runner.curve[-1].iteration, refresh=False)
         bar.update(0)
-    assert moment.run is not None
-    if moment.run.ending == "diverged":
-        raise DivergenceError(moment.run.notice)
     bar.update()
-    return moment.run
+    return runner.finish()
 
 
 def _as_json(data: Dataset, recipe: Recipe, scores: pd.DataFrame) -> str:
@@ -107,5 +103,5 @@ def run(arguments: argparse.Namespace) -> None:
         runs = [_finish(data, recipe, bar) for recipe in recipes]
     for notice in dict.fromkeys(each.notice for each in runs if each.notice):
         print(notice, file=sys.stderr)
-    scores = pd.DataFrame([each.scores for each in runs], index=[holdout.fold for holdout in holdouts])
+    scores = scores_by_fold(runs).set_axis([holdout.fold for holdout in holdouts])
     print((_as_json if arguments.json else _as_tables)(data, recipes[0], scores))

@@ -17,11 +17,14 @@ import numba
 import numpy as np
 
 from socialrec_core.compute.kernel_cache import cache_on_disk
+from socialrec_core.compute.stopping import checkpoint
 
 # Below about this many inner-loop steps, waking a thread costs more than it saves.
 _WORK_PER_THREAD = 150_000
 # Work is only estimated, so it is cut finer than the threads, and whichever is free takes the next part.
 _PARTS_PER_THREAD = 4
+# Work can stop only between parts, so none takes more steps than about a tenth of a second does.
+_MOST_WORK_PER_PART = 100_000_000
 
 _CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 _threads: ContextVar[int] = ContextVar("threads", default=_CORES)
@@ -44,6 +47,11 @@ def threads(count: int) -> Iterator[None]:
         _threads.reset(token)
 
 
+def thread_count() -> int:
+    """How many threads work may use here: ``NUMBA_NUM_THREADS``, unless `threads` has set another number."""
+    return _threads.get()
+
+
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     # Keyed by process: a forked child inherits the pool but not its threads.
@@ -60,8 +68,10 @@ def over_rows(
     """
     count, units = (len(rows) - 1, int(rows[-1])) if isinstance(rows, np.ndarray) else (rows, rows)
     work = units * cost + count * row_cost
-    parts = max(1, min(_PARTS_PER_THREAD * _threads.get(), count, int(work / _WORK_PER_THREAD)))
-    if parts == 1 or _threads.get() == 1:
+    shared = min(_PARTS_PER_THREAD * _threads.get(), int(work / _WORK_PER_THREAD)) * (_threads.get() > 1)
+    parts = min(max(shared, int(work / _MOST_WORK_PER_PART)), count)
+    checkpoint()
+    if parts <= 1:
         return [function(0, count, *args)]
     bounds: Sequence[int] = [count * part // parts for part in range(parts + 1)]
     if isinstance(rows, np.ndarray):
@@ -76,11 +86,15 @@ def over_rows(
             except IndexError:
                 return
             results[part] = function(*span, *args)
+            checkpoint()
 
     helpers = [_pool(os.getpid()).submit(take_parts) for _ in range(min(parts, _threads.get()) - 1)]
-    take_parts()
-    for helper in helpers:
-        # On a busy server a helper may still be queued, with nothing left to do.
-        if not helper.cancel():
-            helper.result()
+    try:
+        take_parts()
+    finally:
+        waiting.clear()
+        for helper in helpers:
+            # On a busy server a helper may still be queued, with nothing left to do.
+            if not helper.cancel():
+                helper.result()
     return results

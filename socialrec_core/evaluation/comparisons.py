@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.splits import Holdout, fold_holdouts
+from socialrec_core.data.splits import Holdout
 from socialrec_core.errors import DataError, ParameterError
-from socialrec_core.evaluation.jobs import Job, Links, Outcome, Results, measured, problem_of, scores_of
+from socialrec_core.evaluation.groups import COLD, GROUPS, group_title
+from socialrec_core.evaluation.jobs import Job, Links, Results, counted, measured, problem_of, scores_of
 from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, metric, possible_protocols
 from socialrec_core.evaluation.runs import END_ONLY, Recipe, Run, Watch
 from socialrec_core.evaluation.statistics import Difference, Estimate, estimate, paired
-from socialrec_core.evaluation.sweeps import baseline_recipe, folds_like
-from socialrec_core.models.method import Method, method
+from socialrec_core.evaluation.sweeps import baseline_recipe
+from socialrec_core.models.method import Method
 
 NETWORKS: dict[Links, str] = {"real": "Real network", "shuffled": "Shuffled network", "none": "No network"}
 NETWORK_TEST_PROTOCOLS = ("error", "order", "top-n")
@@ -61,18 +62,19 @@ class Comparison:
         named = dict(recipes) if isinstance(recipes, Mapping) else {each.label: each for each in recipes}
         if not named:
             raise ParameterError("A comparison needs at least one model.")
-        holdouts = tuple(fold_holdouts(folds, seed, hide_links="friends" in protocols))
+        holdouts = tuple(Holdout(seed=seed, hide_links="friends" in protocols).folds(folds))
         if train_share:
-            holdouts = tuple(folds_like(replace(holdouts[0], train_share=train_share), folds))
+            holdouts = tuple(replace(holdouts[0], train_share=train_share).repeats(folds))
 
         def scored(recipe: Recipe) -> Recipe:
-            chosen = method(recipe.model)
+            chosen = recipe.method
             if reason := chosen.lacks(data):
                 raise DataError(reason)
             # With none possible, asking for all of them gives the error that names the choices.
             names = [name for name in protocols if name in possible_protocols(chosen, data)] or protocols
+            cold = COLD if groups else None
             return Recipe.of(
-                data, recipe.model, recipe.preset, dict(recipe.values), seed, holdouts[0], names, ks
+                data, chosen, recipe.preset, dict(recipe.values), seed, holdouts[0], names, ks, cold
             )
 
         named, references = {label: scored(recipe) for label, recipe in named.items()}, {}
@@ -81,7 +83,7 @@ class Comparison:
                 references[name] = trivial.label
                 named.setdefault(trivial.label, scored(trivial))
         rows = {
-            label: tuple(Job(recipe, watch, groups=groups).on(holdout) for holdout in holdouts)
+            label: tuple(Job(recipe, watch).on(holdout) for holdout in holdouts)
             for label, recipe in named.items()
         }
         return cls(rows, references, tuple(protocols), holdouts)
@@ -93,7 +95,7 @@ class Comparison:
         """One model with the real social network, a shuffled one and none, tested against the real."""
         if not data.has("links"):
             raise DataError("This dataset has no trust or friend links to shuffle.")
-        if not can_drop_network(method(recipe.model)):
+        if not can_drop_network(recipe.method):
             raise ParameterError(f"{recipe.label} learns from the network alone, so it cannot do without.")
         if protocol not in NETWORK_TEST_PROTOCOLS:
             raise ParameterError(f"The network test takes one of: {', '.join(NETWORK_TEST_PROTOCOLS)}.")
@@ -117,17 +119,14 @@ class Comparison:
 
     def scores(self, results: Results, label: str, name: str, group: str | None = None) -> np.ndarray:
         """A row's score in each fold, on all users or one group's."""
-        if group is None:
-            return scores_of(self.rows[label], results, name)
-        groups = (results.get(job, Outcome()).groups for job in self.rows[label])
-        return np.array([each.get(group, {}).get(name, np.nan) for each in groups])
+        return scores_of(self.rows[label], results, name if group is None else f"{name}:{group}")
 
     def seconds(self, results: Results, label: str) -> float:
         return float(measured(self.rows[label], results, lambda run: run.seconds).mean())
 
     def runs(self, results: Results, label: str) -> list[Run]:
         """A row's runs; none until every fold has one."""
-        runs = [run for job in self.rows[label] if (run := results.get(job, Outcome()).run)]
+        runs = [run for job in self.rows[label] if (run := counted(job, results))]
         return runs if len(runs) == len(self.holdouts) else []
 
     def difference(self, results: Results, first: str, second: str, name: str) -> Difference:
@@ -155,11 +154,12 @@ class Comparison:
 
     def by_group(self, results: Results, name: str) -> dict[str, dict[str, Estimate]]:
         """Group, then row. A group with nobody to score in some fold is left out."""
-        groups = dict.fromkeys(group for job in self.jobs if job in results for group in results[job].groups)
         labels = self.labels(metric(name).protocol.name)
         found = {
-            group: {label: estimate(self.scores(results, label, name, group)) for label in labels}
-            for group in groups
+            group_title(group, COLD): {
+                label: estimate(self.scores(results, label, name, group)) for label in labels
+            }
+            for group in GROUPS
         }
         return {group: row for group, row in found.items() if any(np.isfinite(e.mean) for e in row.values())}
 

@@ -1,4 +1,4 @@
-"""Cross-validation."""
+"""Score one model on held-out data."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,24 +6,79 @@ from typing import Any
 import pandas as pd
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.splits import fold_holdouts, split
-from socialrec_core.evaluation.protocols import checked_protocols, score
-from socialrec_core.models.method import method
-from socialrec_core.models.training import fit
+from socialrec_core.data.splits import Splitter, splitter
+from socialrec_core.errors import DivergenceError
+from socialrec_core.evaluation.runs import Recipe, Run, finish
+from socialrec_core.models.method import Method
+
+FOLDS = 5
 
 
 def evaluate(
-    name: str,
+    model: str | Method,
     data: Dataset,
-    folds: int = 5,
+    folds: int | None = None,
     seed: int = 0,
     preset: str = "recommended",
     protocols: Iterable[str] | None = None,
+    *,
+    split: str | Splitter | None = None,
+    ks: Iterable[int] | None = None,
+    cold: int | None = None,
     **values: Any,
 ) -> pd.DataFrame:
-    """A row for each fold and a column for each metric. A fold's model sees its training part alone."""
-    chosen, rows = checked_protocols(method(name), data, protocols), []
-    for holdout in fold_holdouts(folds, seed, hide_links="friends" in chosen):
-        parts = split(data, holdout)
-        rows.append(score(fit(name, parts.train, preset, seed, **values), parts, chosen))
+    """Train a model on one part of the data, and score it on a part that it has not seen.
+
+    Parameters
+    ----------
+    model
+        A name such as ``"imf"``, or a `Method` of your own.
+    data
+        What `load` returns.
+    folds
+        How many folds a random split has: 5 by default, and 1 is a single 80/20 split. The other
+        splits have one test part each.
+    seed
+        Decides the random split and the model's random start.
+    preset, **values
+        The model's parameters, as in `fit`.
+    protocols
+        How to score it, from "error", "order", "top-n", "friends" and "communities". By default,
+        the ways that suit the model.
+    split
+        "random", "time" (the latest 20%), "last" (each user's last interaction) or "given" (the
+        test part that came with the data). The default is "given" where there is one, and otherwise
+        "random". A value from `data.splits`, such as ``ByTime(train_share=0.9)``, is used as it is.
+    ks
+        The list lengths to score, such as ``[10, 20]``.
+    cold
+        Also score groups apart, counting users and items with at most this many interactions as cold.
+
+    Returns
+    -------
+    A DataFrame with a row for each fold and a column for each metric. If training diverges, it
+    raises `DivergenceError` instead.
+
+    Examples
+    --------
+    >>> import socialrec_core as sr
+    >>> scores = sr.evaluate("popular", sr.load("films"), folds=2, ks=[20])
+    >>> len(scores["recall@20"])
+    2
+    """
+    if isinstance(split, Splitter):
+        holdouts = [split] if folds is None else split.folds(folds)
+    else:
+        holdouts = splitter(data, split, seed=seed).folds(FOLDS if folds is None else folds)
+    recipe = Recipe.of(data, model, preset, values, seed, holdouts[0], protocols, ks, cold)
+    return scores_by_fold(finish(data, recipe.on(holdout)) for holdout in holdouts)
+
+
+def scores_by_fold(runs: Iterable[Run]) -> pd.DataFrame:
+    """A row for each run. A mean over only the folds that did not diverge would mislead, so that raises."""
+    rows = []
+    for run in runs:
+        if run.problem:
+            raise DivergenceError(run.problem)
+        rows.append(run.scores)
     return pd.DataFrame(rows).rename_axis("fold")

@@ -1,6 +1,5 @@
 """Where jobs run: on this machine's cores, or on a Dask cluster. The numbers are the same."""
 
-import os
 import threading
 import time
 import warnings
@@ -10,10 +9,12 @@ from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
-from socialrec_core.compute.threads import threads
+from socialrec_core.compute.stopping import checkpoint, stop_when
+from socialrec_core.compute.threads import thread_count, threads
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.errors import SocialrecError
-from socialrec_core.evaluation.jobs import Job, Outcome, Results, perform
+from socialrec_core.evaluation.jobs import Job, Results, perform
+from socialrec_core.evaluation.runs import Run
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -28,7 +29,7 @@ Batches = Generator[Results, None, None]
 
 class Executor(Protocol):
     def run(self, data: Dataset, jobs: Sequence[Job]) -> Batches:
-        """Outcomes as they finish. An empty batch comes several times a second, so the caller can stop.
+        """Runs as they finish. An empty batch comes several times a second, so the caller can stop.
 
         Closing the generator cancels what is left.
         """
@@ -38,13 +39,13 @@ class Local:
     """Jobs side by side on threads, so that they share one cache of splits, networks and communities."""
 
     def run(self, data: Dataset, jobs: Sequence[Job]) -> Batches:
-        cores = os.cpu_count() or 1
+        cores = thread_count()
         workers = max(1, min(cores, len(jobs), _INTERACTIONS_AT_ONCE // data.matrix.nnz))
         stop = threading.Event()
 
-        def work(job: Job) -> Outcome:
-            with threads(cores // workers):
-                return perform(data, job, stop.is_set)
+        def work(job: Job) -> Run:
+            with threads(cores // workers), stop_when(stop.is_set):
+                return perform(data, job)
 
         pool = ThreadPoolExecutor(workers, thread_name_prefix="socialrec-job")
         try:
@@ -90,7 +91,7 @@ def _same(data: Dataset) -> Dataset:
     return data
 
 
-def _on_one_thread(job: Job, data: Dataset) -> Outcome:
+def _on_one_thread(job: Job, data: Dataset) -> Run:
     with threads(1):
         return perform(data, job)
 
@@ -131,10 +132,11 @@ def complete(
                 results.update(batch)
                 finished += len(batch)
                 yield finished
+                checkpoint()
 
 
 def completed(data: Dataset, jobs: Iterable[Job], executor: Executor | None = None) -> Results:
-    """The outcomes of all `jobs`."""
+    """The runs of all `jobs`."""
     results: Results = {}
     for _ in complete(data, jobs, results, executor):
         pass

@@ -1,7 +1,7 @@
 """The unit of work of sweeps, searches and comparisons: one run, and what is kept of it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Literal
 
@@ -11,13 +11,9 @@ from scipy.sparse import csr_array
 from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset, Part
 from socialrec_core.data.sparse import entry_rows, from_entries, row_sizes
-from socialrec_core.data.splits import Holdout, split
+from socialrec_core.data.splits import Splitter
 from socialrec_core.errors import SocialrecError
-from socialrec_core.evaluation.protocols import Scores, only_users, score
-from socialrec_core.evaluation.runs import END_ONLY, Recipe, Run, Watch, moments
-
-COLD = 5
-"""A cold user has at most this many interactions in the training part."""
+from socialrec_core.evaluation.runs import END_ONLY, Recipe, Run, Watch, finish
 
 Links = Literal["real", "shuffled", "none"]
 
@@ -27,55 +23,28 @@ class Job:
     recipe: Recipe
     watch: Watch = END_ONLY
     links: Links = "real"
-    groups: bool = False
-    """Also score each group of `user_groups` apart."""
 
-    def on(self, holdout: Holdout) -> "Job":
-        """The same job on another split. It keeps hiding links if it did."""
-        holdout = replace(holdout, hide_links=holdout.hide_links or self.recipe.holdout.hide_links)
-        return replace(self, recipe=replace(self.recipe, holdout=holdout))
+    def on(self, holdout: Splitter) -> "Job":
+        """The same job on another split."""
+        return replace(self, recipe=self.recipe.on(holdout))
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """A run, or the reason why there is none to count. Such a job leaves a gap in tables and curves."""
-
-    run: Run | None = None
-    groups: dict[str, Scores] = field(default_factory=dict)
-    problem: str = ""
-
-
-Results = dict[Job, Outcome]
+Results = dict[Job, Run]
 """The finished jobs of one dataset. Every plan reads from it, so no job is done twice."""
 
 
-def perform(data: Dataset, job: Job, cancelled: Callable[[], bool] = bool) -> Outcome:
-    """Do one job. `cancelled` is asked after each iteration."""
+def perform(data: Dataset, job: Job) -> Run:
+    """Do one job. One that cannot be done gives a failed run, so that the others go on."""
     try:
-        for moment in moments(with_links(data, job.links, job.recipe.seed), job.recipe, job.watch):
-            if moment.run is None and cancelled():
-                return Outcome(problem="Stopped.")
+        return finish(with_links(data, job.links, job.recipe.seed), job.recipe, job.watch)
     except SocialrecError as error:
-        return Outcome(problem=str(error))
-    run, recipe = moment.run, job.recipe
-    assert run is not None
-    if run.ending == "diverged":
-        return Outcome(problem=run.notice)
-    if not job.groups:
-        return Outcome(run)
-    parts = split(data, recipe.holdout)
-    groups = {
-        name: score(moment.step.model, only_users(parts, members), recipe.protocols, recipe.ks)
-        for name, members in user_groups(parts.train).items()
-    }
-    return Outcome(run, groups)
+        return Run(job.recipe, data.name, data.fingerprint, (), {}, "failed", str(error))
 
 
-def user_groups(train: Dataset) -> dict[str, np.ndarray]:
-    """A mask of users for each group."""
-    cold, linked = row_sizes(train.matrix) <= COLD, row_sizes(train.friends) > 0
-    by_links = {"With friends": linked, "Without friends": ~linked} if linked.any() else {}
-    return {f"Cold (≤ {COLD})": cold, f"Active (> {COLD})": ~cold} | by_links
+def counted(job: Job, results: Results) -> Run | None:
+    """The job's run, unless it is unfinished, has diverged or has failed."""
+    run = results.get(job)
+    return None if run is None or run.problem else run
 
 
 class _Unlinked(Dataset):
@@ -108,7 +77,7 @@ def _relinked(data: Dataset, links: Links, seed: int) -> Dataset:
 
 def measured(jobs: Sequence[Job], results: Results, read: Callable[[Run], float]) -> np.ndarray:
     """A number from each job's run; NaN where it is unfinished or has failed."""
-    runs = (results.get(job, Outcome()).run for job in jobs)
+    runs = (counted(job, results) for job in jobs)
     return np.array([np.nan if run is None else read(run) for run in runs], dtype=float)
 
 

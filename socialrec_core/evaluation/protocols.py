@@ -14,7 +14,7 @@ from socialrec_core.data.sparse import (
     row_sizes,
     select_entries,
 )
-from socialrec_core.data.splits import Holdout, Split, split
+from socialrec_core.data.splits import Split, Splitter, split
 from socialrec_core.errors import ParameterError
 from socialrec_core.evaluation import metrics, scorers
 from socialrec_core.evaluation.groups import GROUPS, item_groups, user_groups
@@ -283,7 +283,7 @@ def sample_users(parts: Split, most: int | None) -> Split:
 @cached
 def baselines(
     data: Dataset,
-    holdout: Holdout,
+    holdout: Splitter,
     protocol: str,
     ks: tuple[int, ...] | None = None,
     sample: int | None = None,

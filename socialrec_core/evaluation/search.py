@@ -13,7 +13,6 @@ from socialrec_core.evaluation.executors import Executor, complete
 from socialrec_core.evaluation.jobs import Job, Results, scores_of
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.sweeps import repeated, spec_of, tuning_recipe
-from socialrec_core.models.method import method
 from socialrec_core.models.params import Value
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ _MOST_REPEATS = 40
 
 def searchable(data: Dataset, recipe: Recipe) -> list[str]:
     """The parameters that do something on this data: first the main weights, the model's own leading."""
-    declared = reversed(method(recipe.model).params.specs().values())
+    declared = reversed(recipe.method.params.specs().values())
     specs = sorted(declared, key=lambda spec: (not spec.main, spec.kind != "number"))
     return [spec.name for spec in specs if not recipe.params.idle_reason(spec.name, data)]
 
@@ -76,7 +75,7 @@ class Search:
         while spent() < 1 and repeats < _MOST_REPEATS:
             self._open = trial = self._open or self._study.ask()
             recipe = self.recipe.having(self._proposal(trial))
-            jobs = repeated(Job(recipe), self.folds)
+            jobs = repeated(self.data, Job(recipe), self.folds)
             with closing(complete(self.data, jobs, results, executor)) as progress:
                 for finished in progress:
                     if finished < len(jobs):

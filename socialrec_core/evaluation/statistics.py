@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from socialrec_core.data.splits import VALIDATION_SHARE, Holdout
+from socialrec_core.data.splits import TRAIN_SHARE, VALIDATION_SHARE, Splitter
 from socialrec_core.evaluation.metrics import ByUser
 
 LEVEL = 0.95
@@ -121,7 +121,7 @@ class Difference:
         return int(np.sign(self.mean)) if self.significant and abs(self.share) > NEGLIGIBLE else 0
 
 
-def paired(first: Sample, second: Sample, holdout: Holdout, comparisons: int = 1) -> Difference:
+def paired(first: Sample, second: Sample, holdout: Splitter, comparisons: int = 1) -> Difference:
     """`first` less `second`, tested on the same folds or on the same resampled users.
 
     Folds share training data, so the plain t-test's variance s²/k is too small. This one uses
@@ -138,7 +138,11 @@ def paired(first: Sample, second: Sample, holdout: Holdout, comparisons: int = 1
     if isinstance(first, ByUser) and isinstance(second, ByUser):
         error = _standard_error(_resampled(first) - _resampled(second), count)
     else:
-        held = VALIDATION_SHARE if holdout.part == "validation" else 1 - holdout.train_share
+        held = (
+            VALIDATION_SHARE
+            if holdout.part == "validation"
+            else 1 - getattr(holdout, "train_share", TRAIN_SHARE)
+        )
         error = (
             np.std(np.asarray(first) - np.asarray(second), ddof=1) * (1 / count + held / (1 - held)) ** 0.5
         )

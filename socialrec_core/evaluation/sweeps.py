@@ -11,13 +11,12 @@ import numpy as np
 import pandas as pd
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.splits import Holdout
 from socialrec_core.errors import DataError, ParameterError
+from socialrec_core.evaluation.groups import COLD
 from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
 from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, metric
 from socialrec_core.evaluation.runs import END_ONLY, Recipe, Watch
 from socialrec_core.evaluation.statistics import estimate, shape_margins
-from socialrec_core.models.method import method
 from socialrec_core.models.params import Spec, Value, unknown, written
 
 MOST_RUNS = 10_000
@@ -41,7 +40,7 @@ def grid(spec: Spec, points: int, low: float | None = None, high: float | None =
 
 
 def spec_of(recipe: Recipe, name: str) -> Spec:
-    specs = method(recipe.model).params.specs()
+    specs = recipe.method.params.specs()
     if name not in specs:
         raise unknown("parameter", name, specs)
     return specs[name]
@@ -49,30 +48,24 @@ def spec_of(recipe: Recipe, name: str) -> Spec:
 
 def tuning_recipe(data: Dataset, recipe: Recipe, target: str | None) -> tuple[Recipe, Metric]:
     """The recipe scored on validation data alone, by the protocol of the `target` metric."""
-    if reason := method(recipe.model).lacks(data):
+    if reason := recipe.method.lacks(data):
         raise DataError(reason)
     chosen = metric(target or PROTOCOLS[recipe.protocols[0]].headline)
-    _, at, k = chosen.name.partition("@")
-    ks = (int(k),) if at and int(k) not in chosen.protocol.ks else None
-    holdout, protocols = replace(recipe.holdout, part="validation"), [chosen.protocol.name]
-    values = dict(recipe.values)
-    return Recipe.of(data, recipe.model, recipe.preset, values, recipe.seed, holdout, protocols, ks), chosen
+    ks = (chosen.k,) if chosen.k and chosen.k not in chosen.protocol.ks else None
+    cold = (COLD if recipe.cold is None else recipe.cold) if chosen.group else None
+    settings = recipe.method, recipe.preset, dict(recipe.values), recipe.seed, recipe.holdout.validation()
+    return Recipe.of(data, *settings, [chosen.protocol.name], ks, cold), chosen
 
 
-def folds_like(holdout: Holdout, count: int) -> list[Holdout]:
-    """`count` different splits with this training share. Once every cell has had its turn, they reshuffle."""
-    if count < 1:
-        raise ParameterError(f"The number of folds must be 1 or more, not {count}.")
-    per_round = int(1 / (1 - holdout.train_share) + 1e-6)
-    return [replace(holdout, fold=at % per_round, seed=holdout.seed + at // per_round) for at in range(count)]
+def repeated(data: Dataset, job: Job, count: int, over: Over = "folds") -> tuple[Job, ...]:
+    """A job on `count` validation draws of its training share, or on its own draw with `count` seeds.
 
-
-def repeated(job: Job, count: int, over: Over = "folds") -> tuple[Job, ...]:
-    """A job on the first `count` folds of its training share, or on its own split with `count` seeds."""
+    The test part is the same for all of them, and none reads it.
+    """
     recipe = job.recipe
     if over == "seeds":
         return tuple(replace(job, recipe=replace(recipe, seed=recipe.seed + step)) for step in range(count))
-    return tuple(job.on(holdout) for holdout in folds_like(recipe.holdout, count))
+    return tuple(job.on(holdout) for holdout in recipe.holdout.draws(count, data))
 
 
 def baseline_recipe(data: Dataset, like: Recipe, protocol: str) -> Recipe | None:
@@ -81,7 +74,7 @@ def baseline_recipe(data: Dataset, like: Recipe, protocol: str) -> Recipe | None
     return (
         None
         if name is None
-        else Recipe.of(data, name, holdout=like.holdout, protocols=[protocol], ks=like.ks)
+        else Recipe.of(data, name, holdout=like.holdout, protocols=[protocol], ks=like.ks, cold=like.cold)
     )
 
 
@@ -123,12 +116,12 @@ class Sweep:
         watch = Watch(tuple(early)) if early else END_ONLY
         points = {
             setting: repeated(
-                Job(recipe.having(dict(zip(values, setting, strict=True))), watch), repeats, over
+                data, Job(recipe.having(dict(zip(values, setting, strict=True))), watch), repeats, over
             )
             for setting in product(*(stops for _, stops in axes))
         }
         trivial = baseline_recipe(data, recipe, target.protocol.name)
-        baseline = repeated(Job(trivial), repeats, over) if trivial else ()
+        baseline = repeated(data, Job(trivial), repeats, over) if trivial else ()
         return cls(recipe, axes, target, points, baseline, over, tuple(early))
 
     @cached_property

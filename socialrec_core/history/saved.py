@@ -59,7 +59,7 @@ def _recipe_json(recipe: Recipe) -> dict[str, Any]:
         "preset": recipe.preset,
         "parameters": parameters(recipe),
         "seed": recipe.seed,
-        "holdout": asdict(recipe.holdout),
+        "holdout": {name: value for name, value in asdict(recipe.holdout).items() if name != "draw"},
         "protocols": recipe.protocols,
         "ks": recipe.ks,
     }

@@ -62,6 +62,10 @@ class Method(Generic[P]):
     finds_communities: bool = False
     """Its memberships are meant to fit the friend network, so their modularity is scored."""
 
+    @property
+    def built_in(self) -> bool:
+        return methods().get(self.name) is self
+
     def formula(self, params: P) -> str:
         return self.objective if isinstance(self.objective, str) else self.objective(params)
 
@@ -82,7 +86,9 @@ def methods() -> dict[str, Method]:
     return {each.name: each for each in found}
 
 
-def method(name: str) -> Method:
+def method(name: str | Method) -> Method:
+    if isinstance(name, Method):
+        return name
     if name not in methods():
         raise unknown("model", name, methods())
     return methods()[name]

@@ -18,7 +18,7 @@ _BLOWN_UP = 1e6
 
 
 def train(
-    name: str, data: Dataset, preset: str = "recommended", seed: int = 0, **values: Any
+    name: str | Method, data: Dataset, preset: str = "recommended", seed: int = 0, **values: Any
 ) -> Iterator[Step]:
     """Each step of training model `name` on all of `data`, from iteration 0.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.splits import fold_holdouts
+from socialrec_core.data.splits import Holdout
 from socialrec_core.errors import DataError
 from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
 from socialrec_core.evaluation.protocols import PROTOCOLS, default_protocols, metric
@@ -45,7 +45,7 @@ def accuracy_jobs(
     return {
         (f"`{model}`", preset): [
             Job(replace(Recipe.of(data, model, preset, None, seed, holdout), protocols=protocols))
-            for holdout in fold_holdouts(folds, seed)
+            for holdout in Holdout(seed=seed).folds(folds)
         ]
         for preset in presets
     }

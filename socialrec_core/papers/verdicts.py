@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from socialrec_core.data.splits import Holdout
+from socialrec_core.data.splits import Splitter
 from socialrec_core.evaluation.comparisons import Comparison
 from socialrec_core.evaluation.jobs import Results, scores_of
 from socialrec_core.evaluation.protocols import metric
@@ -29,7 +29,7 @@ class Finding:
     evidence: str
 
 
-def exceeds(first: np.ndarray, second: np.ndarray | float, holdout: Holdout) -> Verdict:
+def exceeds(first: np.ndarray, second: np.ndarray | float, holdout: Splitter) -> Verdict:
     """Whether `first` is above `second`, fold by fold."""
     gap = paired(first, np.broadcast_to(second, first.shape), holdout)
     if np.isnan(gap.p):

@@ -4,14 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import socialrec_core as sr
-from socialrec_core.data.splits import Holdout, fold_holdouts, split
+from socialrec_core.data.splits import Holdout, split
 
 DATA = sr.load("classroom")
 
 
 @given(st.integers(2, 10), st.integers(0, 1000))
 def test_folds_test_every_rating_once(folds, seed):
-    splits = [split(DATA, holdout) for holdout in fold_holdouts(folds, seed)]
+    splits = [split(DATA, holdout) for holdout in Holdout(seed=seed).folds(folds)]
     np.testing.assert_array_equal(sum(parts.held.toarray() for parts in splits), DATA.matrix.toarray())
     for parts in splits:
         np.testing.assert_array_equal((parts.held + parts.train.matrix).toarray(), DATA.matrix.toarray())

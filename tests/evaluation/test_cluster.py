@@ -13,9 +13,7 @@ distributed = pytest.importorskip("distributed")
 
 
 def numbers(results):
-    return {
-        job: (each.run.scores, [point.terms for point in each.run.curve]) for job, each in results.items()
-    }
+    return {job: (each.scores, [point.terms for point in each.curve]) for job, each in results.items()}
 
 
 def test_a_cluster_gives_the_local_numbers_though_a_worker_is_killed(tmp_path):

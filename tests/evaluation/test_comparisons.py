@@ -68,10 +68,10 @@ def test_groups_score_their_own_users(compared):
     errors = (
         model.predict(FILMS.users.labels[users], FILMS.items.labels[parts.held.indices]) - parts.held.data
     )
-    groups = results[comparison.rows["MF"][0]].groups
+    groups = results[comparison.rows["MF"][0]].scores
     cold, alone = row_sizes(parts.train.matrix)[users] <= 5, row_sizes(FILMS.friends)[users] == 0
-    for name, members in {"Cold (≤ 5)": cold, "Active (> 5)": ~cold, "Without friends": alone}.items():
-        assert groups[name]["mae"] == pytest.approx(np.abs(errors[members]).mean())
+    for name, members in {"cold_users": cold, "active_users": ~cold, "without_friends": alone}.items():
+        assert groups[f"mae:{name}"] == pytest.approx(np.abs(errors[members]).mean())
 
 
 @pytest.mark.parametrize("name", ["films", "city"])
@@ -87,7 +87,7 @@ def test_shuffling_keeps_the_networks_shape_and_who_is_linked(name):
 @pytest.mark.parametrize("model", [name for name, each in methods().items() if can_drop_network(each)])
 def test_every_model_trains_with_no_network(model):
     data = sr.load("classroom")
-    assert perform(data, Job(Recipe.of(data, model, protocols=["top-n"]), links="none")).run.scores
+    assert perform(data, Job(Recipe.of(data, model, protocols=["top-n"]), links="none")).scores
 
 
 def test_a_network_that_alone_predicts_taste_is_found_to_help():

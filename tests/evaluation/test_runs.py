@@ -8,7 +8,7 @@ import socialrec_core as sr
 from socialrec_core.cli import main
 from socialrec_core.data.filters import filtered
 from socialrec_core.data.splits import Holdout
-from socialrec_core.evaluation.runs import NOW_AND_THEN, Recipe, Watch, finish, moments
+from socialrec_core.evaluation.runs import NOW_AND_THEN, Recipe, Runner, Watch, finish
 from socialrec_core.history.snippets import as_command, as_python
 
 FILMS = sr.load("films")
@@ -35,10 +35,11 @@ def test_watching_changes_no_final_score():
     assert (watched.sample, watched.ending) == (50, "limit")
 
 
-def test_only_the_last_moment_holds_the_run():
-    *earlier, last = moments(FILMS, Recipe.of(FILMS, "mf", "paper", {"iterations": 2}))
-    assert [(each.step.iteration, each.run) for each in earlier] == [(0, None), (1, None), (2, None)]
-    assert last.run.iterations == 2
+def test_a_runner_gives_progress_with_each_model_and_then_one_run():
+    *earlier, last = Runner(FILMS, Recipe.of(FILMS, "mf", "paper", {"iterations": 2}))
+    assert [each.iteration for each in earlier] == [0, 1, 2]
+    assert len({id(each.model) for each in earlier}) == 3
+    assert last.iterations == 2
 
 
 def test_divergence_is_an_ending_that_names_the_slider():

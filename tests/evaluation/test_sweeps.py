@@ -14,7 +14,7 @@ from socialrec_core.data.splits import Holdout, split
 from socialrec_core.evaluation.executors import Local, complete, completed
 from socialrec_core.evaluation.runs import Recipe, finish
 from socialrec_core.evaluation.search import Search
-from socialrec_core.evaluation.sweeps import Sweep, folds_like, grid
+from socialrec_core.evaluation.sweeps import Sweep, grid
 from socialrec_core.models.method import method, methods
 
 FILMS = sr.load("films")
@@ -31,7 +31,7 @@ def test_a_grid_is_made_of_slider_stops_and_spans_them(spec, points):
 
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.6, 0.8, 0.9])
 def test_no_fold_is_repeated(share):
-    held = [split(FILMS, holdout).held for holdout in folds_like(Holdout(share), 10)]
+    held = [split(FILMS, holdout).held for holdout in Holdout(share).repeats(10)]
     assert len({each.indptr.tobytes() for each in held}) == 10
 
 
@@ -44,7 +44,7 @@ def test_a_point_is_the_mean_of_its_folds_validation_runs():
     results = completed(FILMS, sweep.jobs)
     table = sweep.table(results).set_index(["ridge", "factors"])
     point = MF.having({"ridge": 0.1, "factors": 2})
-    alone = [finish(FILMS, replace(point, holdout=Holdout(fold=fold, part="validation"))) for fold in (0, 1)]
+    alone = [finish(FILMS, replace(point, holdout=Holdout().validation(fold))) for fold in (0, 1)]
     assert table.mae[0.1, 2] == np.mean([run.scores["mae"] for run in alone])
     assert sweep.best(results) == table.mae.idxmin()
 

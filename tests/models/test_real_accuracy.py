@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import socialrec_core as sr
-from socialrec_core.data.splits import fold_holdouts, split
+from socialrec_core.data.splits import Holdout, split
 from socialrec_core.evaluation.protocols import score
 
 
@@ -16,7 +16,7 @@ def test_rating_error(real, name, most):
 def test_imf_settles_in_three_sweeps_and_a_random_start_does_not(real):
     def gap(start):
         gaps = []
-        for holdout in fold_holdouts(5):
+        for holdout in Holdout().folds(5):
             parts = split(real("filmtrust"), holdout)
             errors = [
                 score(step.model, parts, ["error"])["rmse"]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,6 @@ import socialrec_core as sr
 from socialrec_core.cli import main
 from socialrec_core.data.samples import SAMPLE_FOLDER
 from socialrec_core.evaluation.executors import completed
-from socialrec_core.evaluation.jobs import Outcome
 from socialrec_core.evaluation.runs import Point, Run
 from socialrec_core.models.method import method
 from socialrec_core.models.params import PRESETS
@@ -24,7 +25,7 @@ def invented(rows, means, noise=0.002):
         wobble = rng.normal(0, noise, len(jobs))
         for job, score in zip(jobs, mean + 0.1 * np.arange(len(jobs)) + wobble - wobble.mean(), strict=True):
             run = Run(job.recipe, "", "", (Point(0, 0, {}),), {"rmse": score}, "converged")
-            results[job] = Outcome(problem="It diverged.") if np.isnan(mean) else Outcome(run)
+            results[job] = replace(run, ending="diverged", notice="It diverged.") if np.isnan(mean) else run
     return results
 
 

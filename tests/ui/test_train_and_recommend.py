@@ -72,9 +72,9 @@ def test_reset_step_and_play_go_on_with_one_generator():
     app = opened(model="mf")
     whole = leading(app).run
     live = leading(click(app, "Reset"))
-    assert live.latest.step.iteration == 0
+    assert live.progress.iteration == 0
     click(click(app, "Step"), "Step")
-    assert leading(app) is live and live.latest.step.iteration == 2
+    assert leading(app) is live and live.progress.iteration == 2
     assert leading(click(app, "Play")) is live and live.run.scores == whole.scores
 
 

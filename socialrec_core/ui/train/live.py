@@ -65,8 +65,8 @@ def transport(player: Player) -> DeltaGenerator:
 
 
 def _progress(live: LiveRun, playing: bool) -> str:
-    assert live.latest is not None
-    point, run = live.latest.curve[-1], live.run
+    assert live.progress is not None
+    point, run = live.curve[-1], live.run
     took = f"{point.seconds:.2f} s" if point.seconds >= 0.1 else f"{1000 * point.seconds:.0f} ms"
     if run is None:
         return f"{'Training' if playing else 'Paused'} at iteration {point.iteration}"
@@ -82,16 +82,16 @@ def _settled(live: LiveRun, name: str) -> str:
     """Since when a finished run's metric has hardly moved, if that was before its end."""
     if live.run is None or live.run.ending == "diverged":
         return ""
-    since = live.curve.settled(name, _SETTLED)
+    since = live.drawn.settled(name, _SETTLED)
     return "" if since is None else f" (within {_SETTLED:.2%} from iteration {since})"
 
 
 def _status(player: Player) -> str:
     """How far the first run has come, and its headline metric beside the baseline's."""
     live = player.runs[0]
-    assert live.latest is not None
+    assert live.progress is not None
     measure = metric(PROTOCOLS[live.recipe.protocols[0]].headline)
-    value = (live.run.scores if live.run else live.curve.latest)[measure.name]
+    value = (live.run.scores if live.run else live.drawn.latest)[measure.name]
     lines = lines_to_beat(player.data, live.recipe, None if live.run else player.sample)
     label, scores = next(iter(lines.items()))
     lead = (value - scores[measure.name]) * (1 if measure.higher_is_better else -1)
@@ -112,10 +112,10 @@ def _status(player: Player) -> str:
 def _draw(player: Player, chart: LiveChart) -> list[Panel]:
     """Draw the panels that fit the window, and return the rest."""
     leading = player.runs[0]
-    curves = [live.curve for live in player.runs if live.latest]
+    curves = [live.drawn for live in player.runs if live.progress]
     lines = lines_to_beat(player.data, leading.recipe, player.sample)
     panels = training_panels(leading.recipe.protocols, KS, curves, player.earlier, lines)
-    sample = leading.latest and leading.latest.sample
+    sample = leading.progress and leading.progress.sample
     note = f"Curves use a fixed sample of {sample:,} users; final figures use all." if sample else ""
     chart.show(grid(panels[:_PANELS_IN_VIEW], note))
     return panels[_PANELS_IN_VIEW:]
@@ -126,7 +126,7 @@ def answer_slider(player: Player, settings: Settings, chart: LiveChart) -> None:
 
     On large data a first step takes long enough to need the page's spinner, so it waits its turn.
     """
-    if not player.runs or not player.runs[0].latest or player.data.matrix.nnz > _QUICK_INTERACTIONS:
+    if not player.runs or not player.runs[0].progress or player.data.matrix.nnz > _QUICK_INTERACTIONS:
         return
     old, *overlaid = (live.recipe for live in player.runs)
     shared = (settings.model, settings.preset, settings.seed, settings.train_share)
@@ -164,7 +164,7 @@ def play(player: Player, chart: LiveChart, button: DeltaGenerator, slow: bool) -
     status, notices = st.container(key="status").empty(), st.container()
     chart.place()
     for live in player.runs:
-        if live.latest is None:
+        if live.progress is None:
             with notices, preparing(live.recipe.model, (player.data.fingerprint, live.recipe)):
                 live.advance()
                 lines_to_beat(player.data, live.recipe, player.sample)
@@ -183,8 +183,8 @@ def play(player: Player, chart: LiveChart, button: DeltaGenerator, slow: bool) -
     if was_playing and not player.unfinished:
         _play_button(player, button)
     for live in player.runs:
-        assert live.latest is not None
-        if notice := live.run.notice if live.run else live.latest.step.notice:
+        assert live.progress is not None
+        if notice := live.run.notice if live.run else live.progress.step.notice:
             kept = " The last finite model is shown." if live.run and live.run.ending == "diverged" else ""
             notices.warning(plain(f"{live.recipe.label}: {notice}{kept}"), icon=":material/warning:")
     return rest

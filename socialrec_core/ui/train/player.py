@@ -7,9 +7,8 @@ from dataclasses import replace
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.evaluation.protocols import PROTOCOLS, Scores, baselines
-from socialrec_core.evaluation.runs import NOW_AND_THEN, Moment, Recipe, Run, Watch, moments
+from socialrec_core.evaluation.runs import NOW_AND_THEN, Recipe, Run, Runner, Watch
 from socialrec_core.plots.training import Curve
-from socialrec_core.ui.resumable import Resumable
 
 KS = (1, 3, 5, 10, 15, 20)
 """The list lengths that the page scores."""
@@ -47,25 +46,20 @@ def at_usual_lengths(run: Run) -> Run:
     return replace(run, recipe=replace(run.recipe, ks=None), curve=curve, scores=trimmed(run.scores))
 
 
-class LiveRun(Resumable[Moment]):
+class LiveRun(Runner):
     def __init__(self, data: Dataset, recipe: Recipe, sample: int) -> None:
-        self.recipe = recipe
         self.reported = False
         self.watched = set(NOW_AND_THEN) | set(range(31) if recipe.protocols == ("error",) else ())
         watch = Watch(self.watched, sample, training="error" in recipe.protocols)
-        super().__init__(moments(data, recipe, watch))
+        super().__init__(data, recipe, watch)
 
     @property
-    def run(self) -> Run | None:
-        return self.latest.run if self.latest else None
-
-    @property
-    def curve(self) -> Curve:
-        return Curve(self.recipe.label, self.latest.curve if self.latest else ())
+    def drawn(self) -> Curve:
+        return Curve(self.recipe.label, self.curve)
 
     def step(self) -> None:
         """One iteration, scored even where the curve would have skipped it."""
-        self.watched.add(self.latest.step.iteration + 1 if self.latest else 0)
+        self.watched.add(self.progress.iteration + 1 if self.progress else 0)
         self.advance()
 
 
@@ -95,8 +89,8 @@ class Player:
         """Show these runs. Those already on screen go on from where they are; a new one starts at once."""
         if list(recipes) == [live.recipe for live in self.runs]:
             return
-        if self.runs and self.runs[0].recipe != recipes[0] and self.runs[0].latest:
-            self._earlier.append((self._footing(), self.runs[0].curve))
+        if self.runs and self.runs[0].recipe != recipes[0] and self.runs[0].progress:
+            self._earlier.append((self._footing(), self.runs[0].drawn))
         sample = live_sample(self.data, recipes[0])
         kept = {live.recipe: live for live in self.runs if sample == self.sample}
         self.runs = [kept.get(recipe) or LiveRun(self.data, recipe, sample) for recipe in recipes]

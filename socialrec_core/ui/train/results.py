@@ -9,7 +9,7 @@ import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
-from socialrec_core.evaluation.runs import Recipe, Run, moments
+from socialrec_core.evaluation.runs import Recipe, Run, Runner
 from socialrec_core.ui import history
 from socialrec_core.ui.text import plain
 from socialrec_core.ui.train.player import KS, Player, at_usual_lengths, lines_to_beat
@@ -30,15 +30,13 @@ def _tables(data: Dataset, runs: Sequence[Run], part: str) -> None:
 
 
 def _on_test_part(data: Dataset, recipe: Recipe) -> Run:
-    limit, bar, reported = max(getattr(recipe.params, "iterations", 1), 1), st.empty(), 0.0
-    for moment in moments(data, recipe):
+    runner, bar, reported = Runner(data, recipe), st.empty(), 0.0
+    for _ in runner:
         if time.monotonic() > reported + 0.3:
-            text = plain(f"Training {recipe.label} on the whole training share")
-            bar.progress(min(moment.step.iteration / limit, 1.0), text)
+            bar.progress(runner.share, plain(f"Training {recipe.label} on the whole training share"))
             reported = time.monotonic()
     bar.empty()
-    assert moment.run is not None
-    return moment.run
+    return runner.finish()
 
 
 def final_figures(player: Player) -> None:
@@ -49,7 +47,7 @@ def final_figures(player: Player) -> None:
         return
     runs = [at_usual_lengths(live.run) for live in player.runs if live.run]
     _tables(player.data, runs, "validation")
-    recipes = [replace(run.recipe, holdout=replace(run.recipe.holdout, part="test")) for run in runs]
+    recipes = [run.recipe.on(run.recipe.holdout.test()) for run in runs]
     if [run.recipe for run in player.tested] != recipes:
         place = st.empty()
         help = "Retrains on the whole training share and scores data that no curve has seen. Do it last."
