@@ -34,6 +34,15 @@ def filtered(data: Dataset, min_per_item: int = 0, min_per_user: int = 0, min_fr
     users, items = _survivors(data, *asked.values())
     if not len(items):
         raise DataError("These minimums leave no ratings or visits. Lower one of them.")
+    return replace(
+        restricted(data, users, items),
+        name=data.name if before.filters else f"{data.name} (filtered)",
+        origin=replace(before, filters={name: value for name, value in asked.items() if value}),
+    )
+
+
+def restricted(data: Dataset, users: np.ndarray, items: np.ndarray) -> Dataset:
+    """The part of `data` that concerns the users and items at these sorted positions."""
 
     def cut(cells: csr_array) -> csr_array:
         return cells[users][:, items].sorted_indices()
@@ -49,7 +58,6 @@ def filtered(data: Dataset, min_per_item: int = 0, min_per_user: int = 0, min_fr
     )
     return replace(
         data,
-        name=data.name if before.filters else f"{data.name} (filtered)",
         users=data.users.take(users),
         items=data.items.take(items),
         matrix=cut(data.matrix),
@@ -62,7 +70,6 @@ def filtered(data: Dataset, min_per_item: int = 0, min_per_user: int = 0, min_fr
         coordinates=data.coordinates[items],
         notes=(*data.notes, f"The filters left out {dropped}."),
         planted={side: groups[users if side == "users" else items] for side, groups in data.planted.items()},
-        origin=replace(before, filters={name: value for name, value in asked.items() if value}),
     )
 
 
