@@ -41,12 +41,13 @@ def als(
 ) -> Iterator[Blocks]:
     """The start, then the factors after each sweep over the users and the items.
 
-    A pull is replaced by a diagonal bound that touches it at the current point. Rows then stay
-    independent, so they solve in parallel and repeatably, and the loss still never rises.
+    A pull is replaced by its slope at the current point and a diagonal curvature. Rows then stay
+    independent, so they solve in parallel and repeatably. Half of the pull's bound is the least
+    curvature at which the loss never rises, and so gives the longest safe steps.
     """
     point = {side: np.asarray(start[side], np.float32) for side in OTHER}
     own = {side: [pull for pull in pulls if pull.block == side and pull.weight] for side in OTHER}
-    stiffness = {side: sum(pull.weight * pull.bound[:, None] for pull in own[side]) for side in OTHER}
+    stiffness = {side: sum(pull.weight * pull.bound[:, None] / 2 for pull in own[side]) for side in OTHER}
     precision = {
         side: np.broadcast_to(ridge.weights[side] + stiffness[side], point[side].shape).astype(
             np.float32, "C"

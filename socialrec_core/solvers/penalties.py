@@ -61,12 +61,13 @@ def toward_each(block: str, weight: float, ties: csr_array) -> Pull:
     return Pull(block, weight, lambda rows: degree[:, None] * rows - both @ rows, 2 * degree)
 
 
-def toward_mean(block: str, weight: float, *averages: csr_array) -> Pull:
-    """``Σ ‖X_i − (T X)_i‖²``, where T is the product of the non-negative `averages`, kept factored.
+def toward_mean(block: str, weight: float, *averages: csr_array, row_weights: np.ndarray | float = 1) -> Pull:
+    """``Σ row_weights_i ‖X_i − (T X)_i‖²``, where T is the product of the non-negative `averages`.
 
-    A row with nothing to average over is left free, not pulled to zero.
+    T is never formed. A row with nothing to average over is left free, not pulled to zero.
     """
     tied = (row_sizes(averages[0]) > 0)[:, None]
+    weights = np.reshape(row_weights, (-1, 1))
     backward = [each.T for each in averages]
 
     def mean(rows: np.ndarray) -> np.ndarray:
@@ -80,8 +81,8 @@ def toward_mean(block: str, weight: float, *averages: csr_array) -> Pull:
         return rows
 
     def gram(rows: np.ndarray) -> np.ndarray:
-        gap = tied * rows - mean(rows)
+        gap = weights * (tied * rows - mean(rows))
         return gap - spread(gap)
 
-    reach = tied + mean(np.ones(tied.shape))
+    reach = weights * (tied + mean(np.ones(tied.shape)))
     return Pull(block, weight, gram, (reach + spread(reach)).ravel())

@@ -4,8 +4,10 @@ A row's ridge grows with its number of ratings. Its level is a share of the *noi
 which factors fitted to pure noise just vanish. The share is chosen on ratings held out of the training data.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,13 +19,14 @@ from socialrec_core.solvers.als import Targets, als
 from socialrec_core.solvers.biases import Biases, biases_of
 from socialrec_core.solvers.losses import Fit, squared
 from socialrec_core.solvers.objective import Blocks
-from socialrec_core.solvers.penalties import Ridge
+from socialrec_core.solvers.penalties import Pull, Ridge
 from socialrec_core.solvers.products import inner
 
 _SHARES = (0.85, 0.73, 0.62, 0.53, 0.45, 0.37, 0.3, 0.23)
-_TRIAL_FACTORS = 7
+TRIAL_FACTORS = 7
 _TRIAL_SWEEPS = 3
 _TRIAL_FOLDS = 8
+FEWEST_FOR_TRIALS = 4 * _TRIAL_FOLDS
 # Small data is tried on several folds, until this many ratings have been held out.
 _ENOUGH_HELD = 2000
 # A looser ridge must lower the squared error by this share, because short trials hide its overfitting.
@@ -32,6 +35,8 @@ _POWER_STEPS = 30
 # A row's ridge is in proportion to its number of ratings plus this.
 _BASE_RATINGS = 50
 START_SPREAD = 0.1
+
+T = TypeVar("T")
 
 
 def random_start(
@@ -87,34 +92,51 @@ def _noise_edge(ratings: csr_array, biases: Biases, rng: np.random.Generator) ->
     return Shrinkage(length**0.5 * users, length**0.5 * items)
 
 
-def _best_share(ratings: csr_array, biases: Biases, edge: Shrinkage, rng: np.random.Generator) -> float:
-    """Loosen the ridge, each fit starting from the last, while the held-out error clearly falls."""
-    if ratings.nnz < 4 * _TRIAL_FOLDS:
-        return _SHARES[len(_SHARES) // 2]
-    fold_of = rng.permutation(ratings.nnz) % _TRIAL_FOLDS
-    folds = range(min(_TRIAL_FOLDS, -(-_ENOUGH_HELD * _TRIAL_FOLDS // ratings.nnz)))
-    targets = [Targets.of(select_entries(ratings, fold_of != fold)) for fold in folds]
-    held = [select_entries(ratings, fold_of == fold) for fold in folds]
-    errors = [Fit(cells, squared(cells.data), True, True) for cells in held]
-    points = [random_start(ratings.shape, _TRIAL_FACTORS, rng, None) for _ in folds]
-    best, lowest = _SHARES[0], np.inf
-    for share in _SHARES:
-        # The trials see fewer ratings, and noise grows with the root of their number.
-        level = share * np.sqrt(1 - 1 / _TRIAL_FOLDS)
-        ridge = ridge_for(level * edge.users, level * edge.items, _TRIAL_FACTORS, biases)
-        sweeps = _TRIAL_SWEEPS * (2 if share == _SHARES[0] else 1)
-        points = [next(islice(als(*each, ridge), sweeps, None)) for each in zip(targets, points, strict=True)]
-        error = sum(fit(point, None) for fit, point in zip(errors, points, strict=True))
-        if error > (1 - _WORTHWHILE) * lowest:
-            break
-        best, lowest = share, error
-    return best
+class Trials:
+    """Short, small fits to most of the ratings, each starting from the last and scored on the rest."""
+
+    def __init__(self, ratings: csr_array, rng: np.random.Generator) -> None:
+        fold_of = rng.permutation(ratings.nnz) % _TRIAL_FOLDS
+        folds = range(min(_TRIAL_FOLDS, -(-_ENOUGH_HELD * _TRIAL_FOLDS // ratings.nnz)))
+        self.masks = [fold_of != fold for fold in folds]
+        """For each fold, the ratings that it trains on."""
+        self._targets = [Targets.of(select_entries(ratings, mask)) for mask in self.masks]
+        held = [select_entries(ratings, ~mask) for mask in self.masks]
+        self._errors = [Fit(cells, squared(cells.data), True, True) for cells in held]
+        self._points = [random_start(ratings.shape, TRIAL_FACTORS, rng, None) for _ in folds]
+
+    def best(self, candidates: Sequence[T], penalties: Callable[[T, int], tuple[Ridge, Sequence[Pull]]]) -> T:
+        """Go through `candidates` while the held-out error clearly falls. `penalties` also takes the fold."""
+        best, lowest = candidates[0], np.inf
+        for candidate in candidates:
+            sweeps = _TRIAL_SWEEPS * (2 if candidate == candidates[0] else 1)
+            self._points = [
+                next(islice(als(targets, point, *penalties(candidate, fold)), sweeps, None))
+                for fold, (targets, point) in enumerate(zip(self._targets, self._points, strict=True))
+            ]
+            error = sum(fit(point, None) for fit, point in zip(self._errors, self._points, strict=True))
+            if error > (1 - _WORTHWHILE) * lowest:
+                break
+            best, lowest = candidate, error
+        return best
+
+
+def trial_ridge(level: Shrinkage, share: float, biases: Biases) -> Ridge:
+    """A share of this level, for a trial. It sees fewer ratings, and noise grows with their number's root."""
+    share *= np.sqrt(1 - 1 / _TRIAL_FOLDS)
+    return ridge_for(share * level.users, share * level.items, TRIAL_FACTORS, biases)
+
+
+def standard_ratings(data: Dataset) -> csr_array:
+    """The grades less their mean, in the biases' unit."""
+    biases = biases_of(data)
+    return with_values(data.grades, (data.grades.data - biases.mean) / biases.unit)
 
 
 @cached
 def shrinkage_of(data: Dataset) -> Shrinkage:
-    biases, rng = biases_of(data), np.random.default_rng(0)
-    ratings = with_values(data.grades, (data.grades.data - biases.mean) / biases.unit)
-    edge = _noise_edge(ratings, biases, rng)
-    share = _best_share(ratings, biases, edge, rng)
+    biases, ratings, rng = biases_of(data), standard_ratings(data), np.random.default_rng(0)
+    edge, share = _noise_edge(ratings, biases, rng), _SHARES[len(_SHARES) // 2]
+    if ratings.nnz >= FEWEST_FOR_TRIALS:
+        share = Trials(ratings, rng).best(_SHARES, lambda share, _: (trial_ridge(edge, share, biases), ()))
     return Shrinkage(share * edge.users, share * edge.items)

@@ -12,7 +12,8 @@ from socialrec_core.data.sparse import entry_rows, with_values
 from socialrec_core.data.splits import Holdout, split
 from socialrec_core.evaluation.protocols import score
 from socialrec_core.graphs.similarity import nearest
-from socialrec_core.models.imf.start import IMFParams, community_start
+from socialrec_core.models.imf.params import IMFParams
+from socialrec_core.models.imf.start import community_start
 from socialrec_core.models.method import methods
 from socialrec_core.models.params import PRESETS
 from socialrec_core.models.parts import factorisation

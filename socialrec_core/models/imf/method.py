@@ -1,4 +1,4 @@
-"""IMF: ALS that starts from the communities of the user and item networks."""
+"""IMF: ALS that starts from the communities of the user and item networks, and is pulled toward them."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,9 @@ import numpy as np
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.graphs.communities import membership_matrix
-from socialrec_core.models.imf.start import IMFParams, community_start
+from socialrec_core.models.imf.params import IMFParams
+from socialrec_core.models.imf.pull import lasting_pull, networks_of
+from socialrec_core.models.imf.start import community_start
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.parts.rating import factorise, rating_formula, usual_start
 
@@ -17,24 +19,27 @@ _TRACE = 0.02
 def steps(data: Dataset, params: IMFParams, rng: np.random.Generator) -> Iterator[Step]:
     start, communities = usual_start(data, params, rng), None
     if params.start == "communities":
-        found = community_start(data, params, start)
-        for side, block in found.items():
+        for side, block in community_start(data, params, start).items():
             start[side][:, :-1] = block.vectors + _TRACE * start[side][:, :-1]
-        communities = membership_matrix(found["users"].network.community)
-    yield from factorise(data, params, start, communities=communities)
+    if params.uses_networks:
+        communities = membership_matrix(networks_of(data, params)["users"].community)
+    ridge, pulls = lasting_pull(data, params) if params.pull else (None, None)
+    yield from factorise(data, params, start, pulls, communities, ridge)
 
 
 def _objective(params: IMFParams) -> str:
+    pull = r" + \tfrac\lambda2\sum_{X=U,V}\|X - (\omega C + (1-\omega)N)X\|^2"
     second = r"\operatorname{mean}_l P_l" if params.mix_neighbours else r"P_u\,(1+\overline{\mathrm{sim}})"
     start = rf",\quad U^*_u = \omega P_u + (1-\omega){second}"
-    return rating_formula(params) + start * (params.start == "communities")
+    return rating_formula(params, pull * (params.pull > 0)) + start * (params.start == "communities")
 
 
 METHOD = Method(
     name="imf",
     title="IMF",
     task="ratings",
-    summary="Matrix factorisation with a head start: users and items begin near their community's cores.",
+    summary="Matrix factorisation in which users and items start near their community's cores and "
+    "their neighbours, and are held there.",
     objective=_objective,
     source="Jia, Liu and Chen 2021",
     provenance="printed",

@@ -18,11 +18,11 @@ from socialrec_core.data.sparse import (
     with_values,
 )
 from socialrec_core.graphs.communities import ISOLATED, membership_matrix
-from socialrec_core.graphs.networks import NEIGHBOURS, THRESHOLD, Network, network
+from socialrec_core.graphs.networks import Network, network
 from socialrec_core.graphs.similarity import pair_similarity, ranks_in_rows
-from socialrec_core.models.params import changed, choice, integer, number, switch
+from socialrec_core.models.imf.params import SIDES, IMFParams
 from socialrec_core.models.parts.factorisation import ridge_of
-from socialrec_core.models.parts.rating import RatingParams, ratings_of
+from socialrec_core.models.parts.rating import ratings_of
 from socialrec_core.models.parts.votes import residuals_of, with_turnout
 from socialrec_core.solvers.als import OTHER, Targets, als, solve_side
 from socialrec_core.solvers.objective import Blocks
@@ -35,79 +35,6 @@ _FILL_READS = 200_000
 _CORE_RIDGE = 0.5
 # The cores that a node has no edge to count together as one edge of this weight.
 _FAINT_EDGE = 0.05
-
-_FROM_COMMUNITIES = ("start", "communities")
-
-
-def _community_count(side: str) -> Any:
-    help = f"How many communities to find in the {side} network. At 0, modularity decides."
-    return integer(0, f"{side} communities", help, 0, 60, main=True, only_if=_FROM_COMMUNITIES)
-
-
-def _repair(title: str, help: str) -> Any:
-    return switch(True, title, help, paper=False, only_if=_FROM_COMMUNITIES)
-
-
-@dataclass(frozen=True)
-class IMFParams(RatingParams):
-    omega: float = number(
-        0.6,
-        "pull of the cores",
-        "How much of a node's starting vector comes from its community's cores; the rest comes from its "
-        "neighbours. It shapes the start, so it shows in the first iterations.",
-        0,
-        1,
-        symbol="ω",
-        main=True,
-        only_if=_FROM_COMMUNITIES,
-    )
-    user_communities: int = _community_count("user")
-    item_communities: int = _community_count("item")
-    start: str = choice(
-        "communities",
-        "start",
-        "Start from the communities, or at random to see what they buy.",
-        ("communities", "random"),
-    )
-    threshold: float = number(
-        THRESHOLD,
-        "similarity threshold",
-        "The least similarity that makes an edge.",
-        0,
-        1,
-        only_if=_FROM_COMMUNITIES,
-    )
-    neighbours: int = integer(
-        NEIGHBOURS,
-        "neighbours",
-        "The most similarity edges that a node chooses.",
-        1,
-        50,
-        only_if=_FROM_COMMUNITIES,
-    )
-    core_share: float = number(
-        0.2,
-        "share of cores",
-        "The best-connected share of each community that are its cores. There is always at least one.",
-        0,
-        1,
-        paper=0,
-        only_if=_FROM_COMMUNITIES,
-        carried_by="mix_neighbours",
-    )
-    shared_space: bool = _repair(
-        "one latent space",
-        "Solve the core items against U*. Factorised apart, U* and V* multiply unrelated axes.",
-    )
-    mix_neighbours: bool = _repair(
-        "mix in neighbours",
-        "Average the cores' and neighbours' vectors. As printed, one core's vector is only lengthened.",
-    )
-    place_isolated: bool = _repair(
-        "place isolated nodes", "Start a node with no edge from the mean core, not at random."
-    )
-    solver: str = changed(RatingParams, "solver", paper="als")
-    learning_rate: float = changed(RatingParams, "learning_rate", main=False)
 
 
 def filled_rows(ratings: csr_array, net: Network) -> csr_array:
@@ -203,10 +130,8 @@ def community_start(data: Dataset, params: IMFParams, random: Blocks) -> dict[Si
     """Steps 1 to 5. `random` is the start that plain factorisation would take."""
     ridge, unit = ridge_of(data, params), ratings_of(data, params).unit
     found: dict[Side, SideStart] = {}
-    sides: dict[Side, int] = {"users": params.user_communities, "items": params.item_communities}
-    for side, count in sides.items():
-        settings = {name: getattr(params, name) for name in ("threshold", "neighbours", "core_share")}
-        settings["communities"] = count
+    for side in SIDES:
+        settings = params.network_settings(side)
         net = network(data, side, **settings)
         filled = _filled(data, side, tuple(settings.items()), params.biases)
         targets = with_values(filled, filled.data / unit)

@@ -18,7 +18,7 @@ from socialrec_core.solvers.als import Targets, als
 from socialrec_core.solvers.biases import biases_of
 from socialrec_core.solvers.losses import Fit, squared
 from socialrec_core.solvers.objective import Blocks, Iterate, Objective, measure
-from socialrec_core.solvers.penalties import Pull
+from socialrec_core.solvers.penalties import Pull, Ridge
 from socialrec_core.solvers.shrinkage import random_start
 
 
@@ -105,9 +105,10 @@ def factorise(
     start: Blocks,
     pulls: Mapping[str, Pull] | None = None,
     communities: csr_array | None = None,
+    ridge: Ridge | None = None,
 ) -> Iterator[Step]:
-    """Minimise squared error + ridge + `pulls` from `start`."""
-    ratings, ridge, pulls = ratings_of(data, params), ridge_of(data, params), pulls or {}
+    """Minimise squared error + ridge + `pulls` from `start`. The ridge is that of `params` unless given."""
+    ratings, ridge, pulls = ratings_of(data, params), ridge or ridge_of(data, params), pulls or {}
     error = Fit(ratings.cells, squared(ratings.cells.data), params.biases, params.biases)
     objective: Objective = {"rating error": error, "ridge": ridge, **pulls}
     if params.solver == "als":
