@@ -12,6 +12,7 @@ from socialrec_core.data.reading.assemble import read_files
 from socialrec_core.data.reading.files import from_paths, parsing
 from socialrec_core.data.reading.mapping import FILE_NAME
 from socialrec_core.data.samples import SAMPLES, sample
+from socialrec_core.data.world import dials_in, world
 from socialrec_core.errors import DataError
 
 Source = str | PathLike[str]
@@ -37,6 +38,8 @@ def _from_source(source: Source | Sequence[Source]) -> Dataset:
                 continue
         if len(sources) == 1 and isinstance(each, str) and each in (*SAMPLES, *CATALOGUE):
             return sample(each) if each in SAMPLES else fetch(each)
+        if len(sources) == 1 and isinstance(each, str) and (dials := dials_in(each)):
+            return world(**dials)
         raise DataError(
             f"{each} is not a file or a folder, nor a sample ({', '.join(SAMPLES)}) "
             f"or a public dataset ({', '.join(CATALOGUE)})."
