@@ -3,13 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from socialrec_core.errors import DataError, DivergenceError, ParameterError, SocialrecError
+from socialrec_core.errors import DataError, DivergenceError, ParameterError, PluginError, SocialrecError
 
 if TYPE_CHECKING:
     from socialrec_core.data.dataset import Dataset
     from socialrec_core.data.loading import load
     from socialrec_core.evaluation.crossval import evaluate
     from socialrec_core.graphs.networks import network
+    from socialrec_core.models.plugins import register
+    from socialrec_core.models.scorer import scorer
     from socialrec_core.models.training import fit, train
 
 __all__ = [
@@ -17,11 +19,14 @@ __all__ = [
     "Dataset",
     "DivergenceError",
     "ParameterError",
+    "PluginError",
     "SocialrecError",
     "evaluate",
     "fit",
     "load",
     "network",
+    "register",
+    "scorer",
     "train",
 ]
 
@@ -32,6 +37,8 @@ _MODULES = {
     "fit": "models.training",
     "load": "data.loading",
     "network": "graphs.networks",
+    "register": "models.plugins",
+    "scorer": "models.scorer",
     "train": "models.training",
 }
 

@@ -13,5 +13,9 @@ class ParameterError(SocialrecError, ValueError):
     """A model, preset or parameter is unknown, or a value is out of range."""
 
 
+class PluginError(SocialrecError):
+    """A user's own model failed. The message names the file and the line."""
+
+
 class DivergenceError(SocialrecError, ArithmeticError):
     """Training blew up. The message names the parameter to lower."""
