@@ -8,6 +8,7 @@ from socialrec_core.errors import DataError, DivergenceError, ParameterError, Pl
 if TYPE_CHECKING:
     from socialrec_core.data.dataset import Dataset
     from socialrec_core.data.loading import load
+    from socialrec_core.data.splits.export import export_split
     from socialrec_core.evaluation.crossval import evaluate
     from socialrec_core.graphs.networks import network
     from socialrec_core.models.plugins import register
@@ -22,6 +23,7 @@ __all__ = [
     "PluginError",
     "SocialrecError",
     "evaluate",
+    "export_split",
     "fit",
     "load",
     "network",
@@ -34,6 +36,7 @@ __all__ = [
 _MODULES = {
     "Dataset": "data.dataset",
     "evaluate": "evaluation.crossval",
+    "export_split": "data.splits.export",
     "fit": "models.training",
     "load": "data.loading",
     "network": "graphs.networks",

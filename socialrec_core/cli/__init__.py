@@ -14,7 +14,8 @@ from socialrec_core.errors import PluginError, SocialrecError
 
 COMMANDS = {
     "models": "list the models, or one model's parameters",
-    "evaluate": "cross-validate a model",
+    "evaluate": "score a model on held-out data",
+    "split": "write a split's train and test parts as files",
     "sweep": "score a grid of one or two parameters",
     "reproduce": "rerun the papers' experiments",
 }

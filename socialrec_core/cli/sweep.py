@@ -14,14 +14,15 @@ from pathlib import Path
 import numpy as np
 
 from socialrec_core.cli import options, working
-from socialrec_core.data.export import to_csv
-from socialrec_core.data.splits import Holdout
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.export import write_table
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.evaluation.executors import connect
 from socialrec_core.evaluation.jobs import Results
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.statistics import Estimate
 from socialrec_core.evaluation.sweeps import MOST_RUNS, Sweep, grid, spec_of
+from socialrec_core.history.snippets import as_command
 from socialrec_core.models.params import Spec, Value, written
 
 
@@ -37,9 +38,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--metric", help="such as mae or recall@10; default: the model's main one")
     repeats = parser.add_mutually_exclusive_group()
-    repeats.add_argument("--folds", type=int, default=5, metavar="N", help="splits a point; default: 5")
-    repeats.add_argument("--seeds", type=int, metavar="N", help="one split, and this many seeds a point")
-    parser.add_argument("--train-share", type=float, default=0.8, metavar="S", help="default: 0.8")
+    repeats.add_argument(
+        "--folds", type=int, default=5, metavar="N", help="validation draws a point; default: 5"
+    )
+    repeats.add_argument("--seeds", type=int, metavar="N", help="one draw, and this many seeds a point")
+    options.add_split(parser)
+    options.add_scoring(parser)
     parser.add_argument("--csv", type=Path, metavar="FILE", help="also write the table there")
     working.add_scheduler(parser)
 
@@ -75,7 +79,7 @@ def _axes(recipe: Recipe, assignments: Sequence[str]) -> dict[str, Sequence[Valu
     return axes
 
 
-def _report(sweep: Sweep, results: Results, csv: Path | None) -> None:
+def _report(data: Dataset, sweep: Sweep, results: Results, csv: Path | None) -> None:
     table, name, best = sweep.table(results), sweep.metric.name, sweep.best(results)
     shown = table[sweep.names].map(written)
     shown[name] = [str(Estimate(*pair)) for pair in zip(table[name], table.margin, strict=True)]
@@ -85,17 +89,21 @@ def _report(sweep: Sweep, results: Results, csv: Path | None) -> None:
     print(shown.to_string(index=False))
     if np.isfinite(trivial := sweep.trivial(results)):
         print(f"Trivial baseline, {sweep.baseline[0].recipe.label}: {trivial:.4f}")
+    if best is not None:
+        tuned = sweep.recipe_at(best)
+        command = as_command(tuned.on(tuned.holdout.test()), data.origin)
+        print(f"To score the best point on the test part, which this sweep has not read:\n  {command}")
     if csv:
         try:
-            csv.write_bytes(to_csv(table))
+            write_table(table, csv)
         except OSError as error:
             raise DataError(f"{csv} cannot be written: {error.strerror}.") from None
 
 
 def run(arguments: argparse.Namespace) -> None:
     values, data = options.values(arguments), options.dataset(arguments)
-    holdout = Holdout(arguments.train_share, seed=arguments.seed, part="validation")
-    recipe = Recipe.of(data, arguments.model, arguments.preset, values, arguments.seed, holdout)
+    settings = arguments.model, arguments.preset, values, arguments.seed, options.holdout(arguments, data)
+    recipe = Recipe.of(data, *settings, ks=arguments.ks, cold=arguments.cold)
     by_folds = arguments.seeds is None
     repeats = arguments.folds if by_folds else arguments.seeds
     sweep = Sweep.of(
@@ -109,8 +117,8 @@ def run(arguments: argparse.Namespace) -> None:
     results: Results = {}
     with connect(arguments.scheduler) as executor:
         print(
-            f"{recipe.label} on {data.name}{' (synthetic)' * data.synthetic}: validation"
-            f" {sweep.metric.label}, mean ± 95% interval over {repeats} {sweep.over}"
+            f"{recipe.label} on {options.title(data)}, split {recipe.holdout.label}: validation"
+            f" {sweep.metric.label}, {sweep.averaging}"
             f" ({'higher' if sweep.metric.higher_is_better else 'lower'} is better)",
             flush=True,
         )
@@ -119,4 +127,4 @@ def run(arguments: argparse.Namespace) -> None:
         finally:
             if len(results) < len(sweep.jobs):
                 print(f"Stopped after {len(results)} of {len(sweep.jobs)} runs.", file=sys.stderr)
-            _report(sweep, results, arguments.csv)
+            _report(data, sweep, results, arguments.csv)

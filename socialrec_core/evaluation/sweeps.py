@@ -50,7 +50,10 @@ def tuning_recipe(data: Dataset, recipe: Recipe, target: str | None) -> tuple[Re
     """The recipe scored on validation data alone, by the protocol of the `target` metric."""
     if reason := recipe.method.lacks(data):
         raise DataError(reason)
-    chosen = metric(target or PROTOCOLS[recipe.protocols[0]].headline)
+    name, at, k = PROTOCOLS[recipe.protocols[0]].headline.partition("@")
+    if at and recipe.ks and int(k) not in recipe.ks:
+        k = str(recipe.ks[0])
+    chosen = metric(target or name + at + k)
     ks = (chosen.k,) if chosen.k and chosen.k not in chosen.protocol.ks else None
     cold = (COLD if recipe.cold is None else recipe.cold) if chosen.group else None
     settings = recipe.method, recipe.preset, dict(recipe.values), recipe.seed, recipe.holdout.validation()
@@ -131,6 +134,13 @@ class Sweep:
     @property
     def names(self) -> list[str]:
         return [spec.name for spec, _ in self.axes]
+
+    @property
+    def averaging(self) -> str:
+        """What a point's figure is, such as ``mean ± 95% interval over 5 validation draws``."""
+        count = len(next(iter(self.points.values())))
+        repeats = "seeds" if self.over == "seeds" else "validation draws"
+        return f"mean ± 95% interval over {count} {repeats}" if count > 1 else "on one validation part"
 
     def table(self, results: Results, iteration: int | None = None) -> pd.DataFrame:
         """A row a point: its values, the mean, its 95% margin, the `shape_margins` band, and any problem.

@@ -68,7 +68,7 @@ class Splitter(ABC):
 
     @property
     def label(self) -> str:
-        """Such as ``by time, 80% to train``."""
+        """Words that follow "split", such as ``by time, 80% to train``."""
         return self.title.lower()
 
     @property

@@ -36,9 +36,11 @@ class Holdout(Splitter):
         super().__init__(seed=seed, part=part, hide_links=hide_links, draw=draw)
         vars(self).update(train_share=train_share, fold=fold)
         check_share(train_share)
-        if not 0 <= fold <= (last := math.ceil(1 / (1 - train_share) - _ROUNDING) - 1):
+        last = math.ceil(1 / (1 - train_share) - _ROUNDING) - 1
+        if not 0 <= fold <= last or fold % 1:
             raise ParameterError(
-                f"There is no fold {fold}: a training share of {train_share:g} has folds 0 to {last}."
+                f"There is no fold {fold}. At a training share of {train_share:g}, the fold must be 0 or more"
+                f" and at most {last}."
             )
 
     def cells(self, data: Dataset) -> tuple[Dataset, csr_array]:

@@ -30,5 +30,9 @@ class LastOut(Splitter):
         first, later = place == starts[users], starts[users + 1] - 1 - place
         return cut(data, first | (later > self.steps_back), ~first & (later == self.steps_back))
 
+    @property
+    def label(self) -> str:
+        return "before each user's last"
+
     def lacks(self, data: Dataset) -> str:
         return lacks_times(data)
