@@ -27,6 +27,12 @@ class NonNegativeParams(CommunityParams):
         main=True,
         carried_by="gamma_prior",
     )
+    degree_correction: bool = switch(
+        True,
+        "degree correction",
+        "Allow for each user's activity and each item's popularity, so that the factors are spent on groups.",
+        paper=False,
+    )
     poisson: bool = switch(
         True,
         "Poisson loss",
@@ -35,12 +41,6 @@ class NonNegativeParams(CommunityParams):
     )
     gamma_prior: bool = switch(
         True, "Gamma prior", "Let λ pull each row toward equal shares, not toward zero.", paper=False
-    )
-    degree_correction: bool = switch(
-        True,
-        "degree correction",
-        "Allow for each user's activity and each item's popularity, so that the factors are spent on groups.",
-        paper=False,
     )
     solver: str = choice(
         "multiplicative",
