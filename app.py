@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from socialrec_core.ui.page import ICON, frame, navigation
+from socialrec_core.ui.frame.page import ICON, frame, navigation
 
 st.set_page_config(page_icon=ICON, layout="wide")
 page = navigation()
 st.set_page_config(page_title=f"{page.title} · socialrec")
-with frame():
+with frame(page):
     page.run()

@@ -26,7 +26,7 @@ from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.sweeps import Sweep
 from socialrec_core.models.method import method, methods
 from socialrec_core.plots.network_files import to_graphml
-from socialrec_core.ui.page import PAGES
+from socialrec_core.ui.frame.page import PAGES
 
 DATASETS = (
     *SAMPLES,

@@ -19,7 +19,7 @@ from benchmarks.browser import chromium, open_tab, serve, settle
 from benchmarks.measure import duration, header, real, row
 from socialrec_core.models.method import Method, methods
 from socialrec_core.paths import APP_FOLDER
-from socialrec_core.ui.model_controls import leading_slider
+from socialrec_core.ui.widgets.model_controls import leading_slider
 
 EMPTY_PAGE = """import streamlit as st
 st.text(st.select_slider("Empty", range(21)))

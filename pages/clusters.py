@@ -5,24 +5,27 @@ import streamlit as st
 from socialrec_core.explain import clusters
 from socialrec_core.graphs.networks import link_network
 from socialrec_core.models.clustering.coclustering import CoClusterModel
+from socialrec_core.models.method import method
 from socialrec_core.plots.clusters import block_matrix
 from socialrec_core.plots.style import colour
 from socialrec_core.ui.clusters import panels
-from socialrec_core.ui.model_controls import parameter_panel
+from socialrec_core.ui.frame.page import start_page
 from socialrec_core.ui.networks.panels import coloured_table
-from socialrec_core.ui.page import chart, start_page
-from socialrec_core.ui.trained import trained_model
+from socialrec_core.ui.tasks.trained import trained_model
+from socialrec_core.ui.widgets.display import chart
+from socialrec_core.ui.widgets.model_controls import parameter_panel
 
-data = start_page()
+tab = start_page()
+data = tab.data
 with st.sidebar:
-    settings = panels.choose_model()
-    parameter_panel(settings, data)
-if reason := settings.method.lacks(data):
+    name = panels.choose_model(tab)
+    parameter_panel(tab, name)
+if reason := method(name).lacks(data):
     st.info(f"{reason} Choose another dataset in the sidebar: the sample “city” has friends and places.")
     st.stop()
 
 # Train on all the data, and choose a community to follow through every picture.
-model = trained_model(data, settings)
+model = trained_model(data, tab.recipe(name))
 shares = model.memberships.to_numpy()
 homes, communities = clusters.main_groups(shares), clusters.describe_communities(data, shares)
 choice = panels.choice_for(data)
@@ -63,9 +66,7 @@ if isinstance(model, CoClusterModel):
     coloured_table(table, {number: colour(number) for number in table.index}, "Cluster")
     places = st.container()
 else:
-    places.info(
-        f"{settings.method.title} groups users only. Choose MRNMF or NMTF to see clusters of items too."
-    )
+    places.info(f"{method(name).title} groups users only. Choose MRNMF or NMTF to see clusters of items too.")
 
 with places:
     st.subheader("Communities of users", anchor=False)

@@ -4,22 +4,25 @@ import streamlit as st
 
 from socialrec_core.evaluation.comparisons import NETWORK_TEST_PROTOCOLS, Comparison
 from socialrec_core.evaluation.protocols import metric
-from socialrec_core.ui import controls, state, work
 from socialrec_core.ui.compare import comparing
-from socialrec_core.ui.page import start_page
+from socialrec_core.ui.frame.page import start_page
+from socialrec_core.ui.widgets import controls
+from socialrec_core.ui.widgets.display import hint
+from socialrec_core.ui.widgets.model_controls import FOLDS, pick_metric
 
 QUESTIONS = {"models": "Which model is best?", "network": "Does the network help?"}
 
-data = start_page()
-seed = state.settings().seed
+tab = start_page()
+data = tab.data
+seed = tab.seed
 
 # Choose what counts as better, and which models.
 with st.sidebar:
-    target = work.pick_metric(comparing.protocols_for(data))
+    target = pick_metric(comparing.protocols_for(data))
     protocol = metric(target).protocol.name
     models = comparing.pick_models(data, protocol)
     versions = comparing.pick_versions()
-    folds = controls.parameter(work.FOLDS)
+    folds = controls.parameter(FOLDS)
 toolbar = st.container(horizontal=True, vertical_alignment="center")
 with toolbar:
     question = controls.pick(
@@ -39,7 +42,7 @@ if data.has("links") and protocol in NETWORK_TEST_PROTOCOLS:
 if question == "models" and comparison:
     comparing.show_models(data, comparison, network_test, target, toolbar)
 elif question == "models":
-    work.hint("Choose at least one model in the sidebar.")
+    hint("Choose at least one model in the sidebar.")
 elif network_test:
     comparing.show_network_test(data, network_test, target, toolbar)
 elif data.has("links"):

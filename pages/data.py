@@ -4,15 +4,15 @@ import streamlit as st
 
 from socialrec_core.ui.data import catalogue, filters, overview, upload
 from socialrec_core.ui.data.loading import sections
-from socialrec_core.ui.page import start_page
+from socialrec_core.ui.frame.page import start_page
 
-data = start_page()
+tab = start_page()
 with st.sidebar:
-    filters.show(data)
+    filters.show(tab)
 
 overview_tab, upload_tab, catalogue_tab = sections()
 with overview_tab:
-    overview.show(data)
+    overview.show(tab.data)
 with upload_tab:
     upload.show()
 with catalogue_tab:

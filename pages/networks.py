@@ -6,22 +6,22 @@ from socialrec_core.graphs.communities import ISOLATED
 from socialrec_core.graphs.describe import community_table
 from socialrec_core.graphs.networks import network
 from socialrec_core.plots.network_scene import is_large
-from socialrec_core.ui.network_view import search_box
+from socialrec_core.ui.frame.page import start_page
 from socialrec_core.ui.networks import panels
 from socialrec_core.ui.networks.explorer import choose_view, focus_on, network_settings, show_picture
-from socialrec_core.ui.page import start_page
-from socialrec_core.ui.waiting import waiting
+from socialrec_core.ui.tasks.progress import wait_for
+from socialrec_core.ui.widgets.network_view import search_box
 
-data = start_page()
+data = start_page().data
 top = st.container(horizontal=True, gap="medium")
 with top:
     view = choose_view(data)
 with st.sidebar:
     settings = network_settings(view)
 
-with waiting("Finding neighbours and communities", (data.fingerprint, *settings.values())):
-    net = network(data, **settings)
-    table = community_table(data, net)
+key = (data.fingerprint, *settings.values())
+net = wait_for("Finding neighbours and communities", key, lambda: network(data, **settings))
+table = wait_for("Describing the communities", key, lambda: community_table(data, net))
 focus = focus_on(f"{data.fingerprint} {view}")
 panels.show_figures(net, top)
 

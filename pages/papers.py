@@ -3,13 +3,13 @@
 import streamlit as st
 
 from socialrec_core.papers import PAPERS
-from socialrec_core.ui import controls
-from socialrec_core.ui.page import start_page
+from socialrec_core.ui.frame.page import start_page
 from socialrec_core.ui.papers import papers
+from socialrec_core.ui.widgets import controls
 
 PARTS = {"method": "The method", "experiments": "Does it hold?"}
 
-data = start_page()
+data = start_page().data
 
 # Choose a paper, and a part of its lesson.
 toolbar = st.container(horizontal=True, vertical_alignment="center")

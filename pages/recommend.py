@@ -11,11 +11,12 @@ from socialrec_core.models.method import methods
 from socialrec_core.models.params import Spec
 from socialrec_core.models.scoring import Model
 from socialrec_core.plots.maps import TILES_HELP, user_map
-from socialrec_core.ui import controls, model_controls, state
-from socialrec_core.ui.page import chart, start_page
+from socialrec_core.ui.frame.page import start_page
 from socialrec_core.ui.recommend import profile, suggestions
-from socialrec_core.ui.text import plain
-from socialrec_core.ui.trained import trained_model
+from socialrec_core.ui.tasks.trained import trained_model
+from socialrec_core.ui.widgets import controls, model_controls
+from socialrec_core.ui.widgets.display import chart
+from socialrec_core.ui.widgets.text import plain
 
 LENGTH = Spec(
     "integer", 10, "list length", "How many suggestions to show and export.", low=1, high=50, name="n"
@@ -29,23 +30,23 @@ def every_list(model: Model, n: int) -> bytes:
     return to_csv(table)
 
 
-data = start_page()
-settings = state.settings()
+tab = start_page()
+data = tab.data
 
 # Pick a user and two models.
 with st.sidebar:
     user = profile.pick_user(data)
-    model_controls.model_picker(settings)
-    others = [name for name, other in methods().items() if name != settings.model and not other.lacks(data)]
+    model_controls.model_picker(tab)
+    others = [name for name, other in methods().items() if name != tab.model and not other.lacks(data)]
     options = {"none": "No second model"} | controls.model_titles(others)
     help = "A second model, with its sliders where you left them on the Train page."
     rival = controls.pick("Beside it", options, "beside", help, "popular" if "popular" in others else "none")
     n = controls.parameter(LENGTH)
     st.page_link("pages/train.py", label="Change the models' sliders", icon=":material/tune:")
-if reason := settings.method.lacks(data):
+if reason := tab.method.lacks(data):
     st.info(f"{reason} Choose another model or dataset in the sidebar.")
     st.stop()
-chosen = [settings] if rival == "none" else [settings, state.settings_of(rival)]
+chosen = [tab.recipe()] if rival == "none" else [tab.recipe(), tab.recipe(rival)]
 
 # See who they are.
 about, lists = st.columns([1, 2.6], gap="medium")

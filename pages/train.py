@@ -2,48 +2,49 @@
 
 import streamlit as st
 
-from socialrec_core.data.splits import Holdout
 from socialrec_core.evaluation.protocols import PROTOCOLS, default_protocols, possible_protocols
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.models.method import methods
 from socialrec_core.models.params import Spec
 from socialrec_core.plots.grid import grid
-from socialrec_core.ui import controls, model_controls, state, url
-from socialrec_core.ui.live_chart import LiveChart
-from socialrec_core.ui.page import chart, start_page
+from socialrec_core.ui.frame.page import start_page
+from socialrec_core.ui.tab import address
 from socialrec_core.ui.train import guide, live, results
 from socialrec_core.ui.train.player import KS
+from socialrec_core.ui.widgets import controls, model_controls
+from socialrec_core.ui.widgets.display import chart
+from socialrec_core.ui.widgets.live_chart import LiveChart
 
 SLOW = Spec(
     "switch", False, "slow motion", "One iteration at a time, slowly enough to talk over.", name="slow"
 )
 
-data = start_page()
-settings = state.settings()
+tab = start_page()
+data = tab.data
 player, live_chart = live.player_for(data), LiveChart(place_later=True)
-live.answer_slider(player, settings, live_chart)
+live.answer_slider(player, tab, live_chart)
 
 # Choose a model and set its parameters.
 toolbar = st.container(horizontal=True, vertical_alignment="bottom")
 with toolbar:
-    model_controls.model_picker(settings)
-    model_controls.preset_picker(settings)
+    model_controls.model_picker(tab)
+    model_controls.preset_picker(tab)
 with st.sidebar:
-    model_controls.parameter_panel(settings, data)
-if reason := settings.method.lacks(data):
+    model_controls.parameter_panel(tab)
+if reason := tab.method.lacks(data):
     st.info(f"{reason} Choose another model or dataset, or add the file on the Data page.")
     st.stop()
 
 # Choose how it is scored, and what it is compared with.
-usual = default_protocols(settings.method, data)
-usual = usual[:1] if settings.method.task == "ratings" else usual
+usual = default_protocols(tab.method, data)
+usual = usual[:1] if tab.method.task == "ratings" else usual
 with st.sidebar:
-    titles = {name: PROTOCOLS[name].title for name in possible_protocols(settings.method, data)}
+    titles = {name: PROTOCOLS[name].title for name in possible_protocols(tab.method, data)}
     meanings = "\n\n".join(f"**{title}.** {PROTOCOLS[name].help}" for name, title in titles.items())
     # A choice made for one kind of model would not suit the next.
-    if st.session_state.get("usual_protocols", usual) != usual:
-        url.remember("scored_by", None)
-    st.session_state["usual_protocols"] = usual
+    if (kept := tab.keep(live.Playing)).usual not in (None, usual):
+        tab.remember("scored_by", None)
+    kept.usual = usual
     unset = "The model's usual"
     protocols = (
         controls.pick_several("Scored by", titles, "scored_by", meanings, usual, placeholder=unset) or usual
@@ -52,7 +53,7 @@ with st.sidebar:
 shared = {
     name: [each for each in protocols if each in possible_protocols(other, data)]
     for name, other in methods().items()
-    if name != settings.model and not other.lacks(data)
+    if name != tab.model and not other.lacks(data)
 }
 on_offer = [name for name in shared if shared[name]]
 with toolbar:
@@ -61,16 +62,14 @@ with toolbar:
         controls.model_titles(on_offer),
         "overlay",
         "Other models on the same split, each with this preset's own values.",
+        known=methods(),
         placeholder="Add models",
         select_all=False,
         wrap=False,
     )
-url.report_unknown({*state.URL_KEYS, *settings.params.specs(), "scored_by", "slow", "overlay"})
+address.report_unknown(tab)
 
-holdout = Holdout(settings.train_share, seed=settings.seed, part="validation")
-recipe = Recipe.of(
-    data, settings.model, settings.preset, settings.changes, settings.seed, holdout, protocols, KS
-)
+recipe = tab.recipe(protocols=protocols, ks=KS)
 overlaid = [
     Recipe.of(data, name, recipe.preset, {}, recipe.seed, recipe.holdout, shared[name], KS) for name in rivals
 ]
@@ -80,9 +79,9 @@ player.load([recipe, *overlaid])
 with toolbar:
     play_button = live.transport(player)
 with st.container(gap="xsmall"):
-    guide.introduce(settings, data, protocols[0], rivals, on_offer)
+    guide.introduce(tab, protocols[0], rivals, on_offer)
     curves = st.container(gap="xsmall")
-guide.formula(settings)
+guide.formula(tab)
 with curves:
     more_panels = live.play(player, live_chart, play_button, slow)
 

@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from socialrec_core.data.splits import Holdout
 from socialrec_core.evaluation.protocols import possible_protocols
-from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.search import searchable
-from socialrec_core.ui import controls, history, model_controls, state, work
-from socialrec_core.ui.page import start_page
+from socialrec_core.ui.frame.page import start_page
+from socialrec_core.ui.history.panel import show_history
 from socialrec_core.ui.tune import tuning
+from socialrec_core.ui.widgets import controls, model_controls
+from socialrec_core.ui.widgets.model_controls import pick_metric
 
 TOOLS = {"sweep": "Sweep", "suggest": "Suggest settings", "history": "Run history"}
 
-data = start_page()
-settings = state.settings()
+tab = start_page()
+data = tab.data
 
 # Choose a tool.
 toolbar = st.container(horizontal=True, vertical_alignment="bottom")
@@ -21,26 +21,25 @@ with toolbar:
     meaning = "Sweeps and suggestions use validation data only. The history holds the Train page's runs."
     tool = controls.pick("Tool", TOOLS, "tool", meaning, buttons=True)
 if tool == "history":
-    history.show_history(data, toolbar)
+    show_history(data, toolbar)
     st.stop()
 
 # Choose the model, the settings to start from, and what counts as better.
 with toolbar:
-    model_controls.model_picker(settings)
+    model_controls.model_picker(tab)
 with st.sidebar:
-    model_controls.preset_picker(settings)
-    model_controls.parameter_panel(settings, data)
-if reason := settings.method.lacks(data):
+    model_controls.preset_picker(tab)
+    model_controls.parameter_panel(tab)
+if reason := tab.method.lacks(data):
     st.info(f"{reason} Choose another model or dataset.")
     st.stop()
 with toolbar:
-    target = work.pick_metric(possible_protocols(settings.method, data))
-holdout = Holdout(settings.train_share, seed=settings.seed, part="validation")
-recipe = Recipe.of(data, settings.model, settings.preset, settings.changes, settings.seed, holdout)
+    target = pick_metric(possible_protocols(tab.method, data))
+recipe = tab.recipe()
 
 # Tune it.
 if not searchable(data, recipe):
-    st.info(f"{settings.method.title} has nothing to tune. Choose another model.")
+    st.info(f"{tab.method.title} has nothing to tune. Choose another model.")
 elif tool == "sweep":
     tuning.show_sweep(data, recipe, target)
 else:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import socialrec_core as sr
 from socialrec_core.paths import APP_FOLDER
-from socialrec_core.ui import server
+from socialrec_core.ui.tab import server
 
 _LOOPBACK = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8601)
@@ -62,13 +62,13 @@ def _free_port(host: str, asked: int | None) -> int:
 
 def _warm_up() -> None:
     """While the browser starts, import the pages' code and take the first screen's first step."""
-    import_module("socialrec_core.ui.page")
+    import_module("socialrec_core.ui.frame.page")
     from socialrec_core.evaluation.runs import Recipe, Runner, Watch
-    from socialrec_core.ui.state import default_dataset, first_model
+    from socialrec_core.ui.tab.datasets import default_name, first_model
 
     # The page meets the same error, and shows it.
     with suppress(sr.SocialrecError):
-        data = server.datasets.get(default_dataset()) or sr.load(default_dataset())
+        data = server.datasets.get(default_name()) or sr.load(default_name())
         Runner(data, Recipe.of(data, first_model(data)), Watch(sample=300)).advance()
 
 

@@ -3,8 +3,6 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from socialrec_core.data.samples import sample
-from socialrec_core.graphs.networks import NEIGHBOURS, THRESHOLD
 from socialrec_core.paths import APP_FOLDER
 
 
@@ -42,19 +40,4 @@ def test_a_model_without_clusters_gives_way_to_mrnmf_and_stays_chosen():
     app = opened("clusters", dataset="films", model="imf")
     assert app.selectbox("widget:cluster_model").value == "mrnmf"
     assert "Clusters of items" in [each.value for each in app.subheader]
-    assert app.session_state["settings"].model == "imf"
-
-
-def test_a_cancelled_network_is_not_built_until_it_is_resumed():
-    app = opened("networks", dataset="classroom")
-    app.session_state["cancelled"] = (
-        sample("classroom").fingerprint,
-        "users",
-        "all",
-        THRESHOLD,
-        NEIGHBOURS,
-        0,
-        1,
-    )
-    assert not app.run().metric and "Cancelled" in app.info[0].value
-    assert app.button[0].click().run().metric
+    assert app.session_state["tab"].model == "imf"

@@ -13,7 +13,8 @@ from socialrec_core.models.method import methods
 from socialrec_core.models.params import PRESETS
 from socialrec_core.models.popular import PopularModel
 from socialrec_core.paths import APP_FOLDER
-from socialrec_core.ui import server
+from socialrec_core.ui.tab import server
+from socialrec_core.ui.train.live import Playing
 from socialrec_core.ui.train.player import Player
 
 
@@ -34,8 +35,12 @@ def click(app, label):
     return checked(next(button for button in app.button if button.label == label).click().run())
 
 
+def player_of(app):
+    return app.session_state["tab"].keep(Playing).player
+
+
 def leading(app):
-    return app.session_state["player"].runs[0]
+    return player_of(app).runs[0]
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -63,8 +68,8 @@ def test_the_page_gives_the_numbers_of_a_plain_run_and_scores_the_test_part_only
     app, data = opened(model="imf", omega=0.33), sr.load("classroom")
     expected = finish(data, Recipe.of(data, "imf", values={"omega": 0.33}, protocols=["error"]))
     assert leading(app).run.scores == expected.scores
-    assert not app.session_state["player"].tested
-    (tested,) = click(app, "Score on the test part").session_state["player"].tested
+    assert not player_of(app).tested
+    (tested,) = player_of(click(app, "Score on the test part")).tested
     assert tested.scores["rmse"] == sr.evaluate("imf", data, folds=1, omega=0.33)["rmse"][0]
 
 
@@ -80,13 +85,13 @@ def test_reset_step_and_play_go_on_with_one_generator():
 
 def test_one_click_overlays_the_rivals_and_another_hides_them():
     app = click(opened(model="imf"), "Show its rivals")
-    assert [live.recipe.model for live in app.session_state["player"].runs] == [
+    assert [live.recipe.model for live in player_of(app).runs] == [
         "imf",
         "mf",
         "sr2",
         "socialmf",
     ]
-    assert len(click(app, "Hide the rivals").session_state["player"].runs) == 1
+    assert len(player_of(click(app, "Hide the rivals")).runs) == 1
 
 
 def test_a_models_own_weights_come_before_its_counts_and_the_common_sliders():

@@ -16,10 +16,11 @@ from socialrec_core.plots.clusters import cluster_map, core_heat_map, membership
 from socialrec_core.plots.maps import TILES_HELP
 from socialrec_core.plots.network_scene import Marks, choose_nodes, community_name, node_scene
 from socialrec_core.plots.style import GREY, colour
-from socialrec_core.ui import controls, state
-from socialrec_core.ui.network_view import continued, search_box, show_scene
 from socialrec_core.ui.networks.panels import node_title
-from socialrec_core.ui.page import chart
+from socialrec_core.ui.tab.state import Tab, current_tab
+from socialrec_core.ui.widgets import controls
+from socialrec_core.ui.widgets.display import chart
+from socialrec_core.ui.widgets.network_view import continued, search_box, show_scene
 
 _DEFAULT_MODEL = "mrnmf"
 _EVERYONE = -1
@@ -29,32 +30,28 @@ _EVERYONE = -1
 class Choice:
     """What this tab has picked in one dataset."""
 
-    subject: str
+    subject: str = ""
     user: int | None = None
     community: int | None = None
 
 
 def choice_for(data: Dataset) -> Choice:
-    if (
-        "cluster_choice" not in st.session_state
-        or st.session_state["cluster_choice"].subject != data.fingerprint
-    ):
-        st.session_state["cluster_choice"] = Choice(data.fingerprint)
-    return st.session_state["cluster_choice"]
+    if (choice := current_tab().keep(Choice)).subject != data.fingerprint:
+        choice.subject, choice.user, choice.community = data.fingerprint, None, None
+    return choice
 
 
-def choose_model() -> state.Settings:
+def choose_model(tab: Tab) -> str:
     """The Train page's model if it finds communities, or else the default that does."""
     able = [name for name, method in methods().items() if method.finds_communities]
-    current = state.settings()
-    settings = current if current.model in able else state.settings_of(_DEFAULT_MODEL)
+    model = tab.model if tab.model in able else _DEFAULT_MODEL
     titles = controls.model_titles(able)
     help = "The models that find communities. The choice and the sliders are shared with the Train page."
     options = {"options": able, "format_func": titles.get, "help": help}
-    controls.held(st.selectbox, "Model", "cluster_model", settings.model, state.choose_model, **options)
-    if settings is not current:
-        st.caption(f"{current.method.title}, chosen on the Train page, has no clusters to show.")
-    return settings
+    controls.held(st.selectbox, "Model", "cluster_model", model, tab.choose_model, **options)
+    if model != tab.model:
+        st.caption(f"{tab.method.title}, chosen on the Train page, has no clusters to show.")
+    return model
 
 
 def show_figures(data: Dataset, shares: np.ndarray, communities: pd.DataFrame, choice: Choice) -> None:

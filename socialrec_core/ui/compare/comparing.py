@@ -16,10 +16,12 @@ from socialrec_core.evaluation.tables import caption, readable, readable_groups,
 from socialrec_core.models.method import methods
 from socialrec_core.plots import comparing
 from socialrec_core.plots.report import html_report
-from socialrec_core.ui import controls, state, work
-from socialrec_core.ui.model_controls import USUAL_MODELS
-from socialrec_core.ui.page import chart
-from socialrec_core.ui.text import plain
+from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.tasks.jobs import results_of, run_jobs
+from socialrec_core.ui.widgets import controls
+from socialrec_core.ui.widgets.display import chart, download, hint, show_table
+from socialrec_core.ui.widgets.model_controls import USUAL_MODELS
+from socialrec_core.ui.widgets.text import plain
 
 _VERSIONS = {"recommended": "Recommended", "paper": "Paper", "sliders": "My sliders"}
 # Convergence curves score this many users. Ranking a whole catalogue costs far more than scoring ratings.
@@ -67,10 +69,12 @@ def pick_versions() -> tuple[str, ...]:
 
 def recipes_of(data: Dataset, model: str, versions: Sequence[str]) -> list[Recipe]:
     """A recipe for each version of a model that differs from those before it."""
-    own = state.settings_of(model)
+    preset, params = current_tab().sliders_of(model)
     recipes: dict[object, Recipe] = {}
     for version in versions:
-        recipe = Recipe.of(data, model, *((own.preset, own.changes) if version == "sliders" else (version,)))
+        recipe = Recipe.of(
+            data, model, *((preset, params.changes(preset)) if version == "sliders" else (version,))
+        )
         recipes.setdefault(recipe.params, recipe)
     return list(recipes.values())
 
@@ -84,7 +88,7 @@ def plan(data: Dataset, recipes: Sequence[Recipe], protocol: str, folds: int, se
 
 def show_scores(data: Dataset, comparison: Comparison, name: str, live: str) -> None:
     """The table, with what its numbers are. An ordering is shown with the floor that chance sets."""
-    work.show_table(readable(comparison, work.results_of(data), name))
+    show_table(readable(comparison, results_of(data), name))
     floor = ""
     if metric(name).protocol.name == "order" and not live:
         chance = np.mean(
@@ -95,18 +99,18 @@ def show_scores(data: Dataset, comparison: Comparison, name: str, live: str) -> 
 
 
 def _groups(data: Dataset, comparison: Comparison, name: str, live: str) -> None:
-    results = work.results_of(data)
+    results = results_of(data)
     if comparison.by_group(results, name):
         help = "Users are grouped by their training part. A group with nobody to score is left out."
         st.subheader("By group", anchor=False, help=help)
         chart(comparing.by_group(comparison, results, name), key=f"groups:{live}")
-        work.show_table(readable_groups(comparison, results, name))
+        show_table(readable_groups(comparison, results, name))
 
 
 def _draw_models(data: Dataset, comparison: Comparison, name: str, live: str) -> None:
-    results = work.results_of(data)
+    results = results_of(data)
     if not any(job in results for job in comparison.jobs):
-        work.hint(f"Press **Compare** to run {plain(', '.join(comparison.rows))} on the same folds.")
+        hint(f"Press **Compare** to run {plain(', '.join(comparison.rows))} on the same folds.")
         return
     show_scores(data, comparison, name, live)
     left, right = st.columns(2, gap="medium")
@@ -121,31 +125,29 @@ def _draw_models(data: Dataset, comparison: Comparison, name: str, live: str) ->
 
 
 def _exports(data: Dataset, comparison: Comparison, name: str) -> None:
-    results = work.results_of(data)
-    work.download("CSV", to_csv(comparison.table(results, name)), "comparison.csv", "At full precision.")
+    results = results_of(data)
+    download("CSV", to_csv(comparison.table(results, name)), "comparison.csv", "At full precision.")
     latex = to_latex(readable(comparison, results, name), caption(data, comparison, name))
-    work.download("LaTeX", latex, "comparison.tex", "The table, for the booktabs package.")
+    download("LaTeX", latex, "comparison.tex", "The table, for the booktabs package.")
 
 
 def show_models(
     data: Dataset, comparison: Comparison, network_test: Comparison | None, name: str, toolbar: Any
 ) -> None:
-    if work.run_jobs(
-        data, comparison.jobs, "Compare", partial(_draw_models, data, comparison, name), toolbar
-    ):
-        results = work.results_of(data)
+    if run_jobs(data, comparison.jobs, "Compare", partial(_draw_models, data, comparison, name), toolbar):
+        results = results_of(data)
         tested = network_test if network_test and all(job in results for job in network_test.jobs) else None
         with toolbar:
             _exports(data, comparison, name)
             report = partial(html_report, data, comparison, dict(results), name, tested)
             help = "One offline HTML file with these tables and charts, and the network test if you ran it."
-            work.download("Report", report, "comparison.html", help)
+            download("Report", report, "comparison.html", help)
 
 
 def _draw_network_test(data: Dataset, test: Comparison, name: str, live: str) -> None:
-    results = work.results_of(data)
+    results = results_of(data)
     if not any(job in results for job in test.jobs):
-        work.hint(
+        hint(
             f"Press **Run the test** to train {plain(test.jobs[0].recipe.label)} with the real network, with"
             " none, and with a shuffled one, in which linked users trade places: it has the same shape and"
             " no meaning."
@@ -160,6 +162,6 @@ def _draw_network_test(data: Dataset, test: Comparison, name: str, live: str) ->
 
 
 def show_network_test(data: Dataset, test: Comparison, name: str, toolbar: Any) -> None:
-    if work.run_jobs(data, test.jobs, "Run the test", partial(_draw_network_test, data, test, name), toolbar):
+    if run_jobs(data, test.jobs, "Run the test", partial(_draw_network_test, data, test, name), toolbar):
         with toolbar:
             _exports(data, test, name)

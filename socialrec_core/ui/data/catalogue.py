@@ -6,7 +6,7 @@ import streamlit as st
 
 from socialrec_core.data.catalogue import CATALOGUE, fetch, is_cached
 from socialrec_core.ui.data.loading import load_with_progress
-from socialrec_core.ui.text import plain
+from socialrec_core.ui.widgets.text import plain
 
 
 def show() -> None:

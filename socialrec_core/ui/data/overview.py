@@ -6,8 +6,8 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.describe import previews
 from socialrec_core.data.samples import SAMPLES
 from socialrec_core.plots.distributions import distributions
-from socialrec_core.ui.page import chart
-from socialrec_core.ui.text import plain
+from socialrec_core.ui.widgets.display import chart
+from socialrec_core.ui.widgets.text import plain
 
 
 def show(data: Dataset) -> None:

@@ -1,6 +1,7 @@
 """Uploading files, and correcting which is what. They stay in this tab's memory."""
 
-from dataclasses import replace
+import dataclasses
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -16,7 +17,8 @@ from socialrec_core.data.reading.text import SEPARATORS
 from socialrec_core.data.reading.vocabulary import ROLES
 from socialrec_core.errors import DataError
 from socialrec_core.ui.data.loading import load_with_progress
-from socialrec_core.ui.text import plain
+from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.widgets.text import plain
 
 _PREVIEW_ROWS = 4
 _FIELDS = {
@@ -65,6 +67,18 @@ Up to {limits.MAX_ROWS // 10**6} million rows. Your files are seen by this tab a
 """
 
 
+@dataclass
+class Planned:
+    """How the uploaded files are to be read."""
+
+    files: list[str] = dataclasses.field(default_factory=list)
+    mapping: Mapping = dataclasses.field(default_factory=Mapping)
+    readings: list[Reading] = dataclasses.field(default_factory=list)
+
+    def forget(self) -> None:
+        self.files, self.readings = [], []
+
+
 def show() -> None:
     uploads = st.file_uploader(
         "Tables, or a zip of them",
@@ -72,7 +86,7 @@ def show() -> None:
         help=f"{FORMATS}. Add a saved {FILE_NAME} to apply its choices.",
     )
     if not uploads:
-        st.session_state.pop("upload", None)
+        current_tab().keep(Planned).forget()
         st.markdown(_WHAT_TO_UPLOAD)
         return
     try:
@@ -94,13 +108,14 @@ def show() -> None:
 def _planned(uploads: list[Any]) -> tuple[Mapping, list[Reading]]:
     """Worked out once for each set of files."""
     identity = [upload.file_id for upload in uploads]
-    if st.session_state.get("upload", [None])[0] != identity:
+    planned = current_tab().keep(Planned)
+    if planned.files != identity:
         with st.spinner("Looking at the files"):
             # A file uploaded again, as after mending it, replaces its earlier self.
             files = from_uploads({upload.name: upload.getvalue() for upload in uploads}.items())
             mapping = mapping_in(files)
-            st.session_state["upload"] = (identity, mapping, plan(files, mapping))
-    return st.session_state["upload"][1:]
+            planned.files, planned.mapping, planned.readings = identity, mapping, plan(files, mapping)
+    return planned.mapping, planned.readings
 
 
 def _actions(readings: list[Reading], mapping: Mapping, default_name: str) -> None:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-import streamlit as st
 
 from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.graphs.communities import ISOLATED
@@ -19,8 +18,9 @@ from socialrec_core.plots.network_scene import (
     node_scene,
 )
 from socialrec_core.plots.style import colour
-from socialrec_core.ui import controls
-from socialrec_core.ui.network_view import continued, show_scene
+from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.widgets import controls
+from socialrec_core.ui.widgets.network_view import continued, show_scene
 
 VIEWS: dict[str, tuple[Side, Source]] = {
     "users": ("users", "all"),
@@ -96,7 +96,7 @@ def network_settings(view: str) -> dict[str, Any]:
 class Focus:
     """What this tab is looking at in one network."""
 
-    subject: str
+    subject: str = ""
     node: int | None = None
     inside: int | None = None
     """A node of the community that is open. Sliders renumber communities, but not nodes."""
@@ -114,10 +114,10 @@ class Focus:
         return ISOLATED if self.inside is None else int(net.community[self.inside])
 
 
-def focus_on(subject: str, key: str = "network_focus") -> Focus:
-    if key not in st.session_state or st.session_state[key].subject != subject:
-        st.session_state[key] = Focus(subject)
-    return st.session_state[key]
+def focus_on(subject: str) -> Focus:
+    if (focus := current_tab().keep(Focus)).subject != subject:
+        focus.subject, focus.node, focus.inside = subject, None, None
+    return focus
 
 
 def show_picture(net: Network, table: pd.DataFrame, focus: Focus) -> tuple[Scene, dict[int, str]]:

@@ -16,8 +16,8 @@ from socialrec_core.plots.network_scene import Scene, community_name
 from socialrec_core.plots.networks import threshold_chart
 from socialrec_core.plots.style import GREY
 from socialrec_core.ui.networks.explorer import Focus
-from socialrec_core.ui.page import chart
-from socialrec_core.ui.text import plain
+from socialrec_core.ui.widgets.display import chart
+from socialrec_core.ui.widgets.text import plain
 
 THRESHOLDS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1)
 # Up to this many nodes, the whole curve takes about a second.

@@ -18,10 +18,14 @@ from socialrec_core.papers.experiment import PLANTED, Experiment, Paper, Plan, S
 from socialrec_core.papers.verdicts import Finding, Verdict
 from socialrec_core.plots import comparing
 from socialrec_core.plots.tuning import sweep_curve
-from socialrec_core.ui import controls, state, url, work
 from socialrec_core.ui.compare.comparing import show_scores
-from socialrec_core.ui.page import chart
-from socialrec_core.ui.text import plain
+from socialrec_core.ui.tab.address import PRESET
+from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.tasks.jobs import results_of, run_jobs
+from socialrec_core.ui.widgets import controls
+from socialrec_core.ui.widgets.display import chart, hint
+from socialrec_core.ui.widgets.model_controls import FOLDS
+from socialrec_core.ui.widgets.text import plain
 
 _PRESETS = {"paper": "As published", "recommended": "Repaired"}
 _COLUMNS = {"paper": "As published (paper preset)", "recommended": "Repaired (recommended preset)"}
@@ -57,7 +61,7 @@ def _back_and_next(key: str, at: int, titles: dict[str, str]) -> None:
         help=titles.get(before, "This is the first step."),
         icon=":material/arrow_back:",
         disabled=not at,
-        on_click=url.remember,
+        on_click=current_tab().remember,
         args=(key, before),
     )
     st.button(
@@ -65,7 +69,7 @@ def _back_and_next(key: str, at: int, titles: dict[str, str]) -> None:
         help=titles.get(after, "The paper's experiments."),
         icon=":material/arrow_forward:",
         type="primary",
-        on_click=url.remember,
+        on_click=current_tab().remember,
         args=(key, after) if after in titles else ("part", "experiments"),
     )
 
@@ -77,7 +81,7 @@ def _show_picture(figure: go.Figure, column: Any, key: str) -> None:
 def show_method(paper: Paper, toolbar: Any) -> None:
     lesson, chosen = LESSONS[paper.model], method(paper.model)
     with st.sidebar:
-        preset = controls.pick("Form", _PRESETS, "form", state.PRESET.help, buttons=True)
+        preset = controls.pick("Form", _PRESETS, "form", PRESET.help, buttons=True)
         dial = chosen.params.specs()[lesson.dial]
         value = controls.parameter(replace(dial, default=dial.preset(preset)), f"{preset}_{dial.name}")
         st.caption(
@@ -143,10 +147,10 @@ def _claims(
 
 
 def _draw_experiment(data: Dataset, experiment: Experiment, plans: dict[str, Plan], live: str) -> None:
-    results = work.results_of(data)
+    results = results_of(data)
     st.table(pd.DataFrame(_claims(experiment, plans, results, True)), hide_index=True, border="horizontal")
     if not any(job in results for plan in plans.values() for job in plan.jobs):
-        work.hint("Press **Run** to test these claims on the current dataset.")
+        hint("Press **Run** to test these claims on the current dataset.")
         return
     for column, (preset, plan) in zip(st.columns(2, gap="medium"), plans.items(), strict=True):
         column.markdown(f"**{_COLUMNS[preset]}**")
@@ -162,7 +166,7 @@ def _draw_verdicts(data: Dataset, paper: Paper, plans: Plans, live: str) -> None
     rows = [
         {"Experiment": "" if place else f"**{experiment.title}**"} | row
         for experiment in paper.experiments
-        for place, row in enumerate(_claims(experiment, plans[experiment.name], work.results_of(data), False))
+        for place, row in enumerate(_claims(experiment, plans[experiment.name], results_of(data), False))
     ]
     st.table(pd.DataFrame(rows), hide_index=True, border="horizontal")
 
@@ -172,7 +176,7 @@ def show_experiments(data: Dataset, paper: Paper, toolbar: Any) -> None:
         st.info(f"{reason} Choose another in the sidebar, such as the synthetic sample {paper.sample}.")
         return
     with st.sidebar:
-        folds = controls.parameter(work.FOLDS)
+        folds = controls.parameter(FOLDS)
         st.caption(f"{_HOW_JUDGED}\n\n{paper.reading}")
     experiments = {each.name: each for each in paper.experiments}
     titles = {_ALL: "All verdicts"} | {name: each.title for name, each in experiments.items()}
@@ -191,7 +195,7 @@ def show_experiments(data: Dataset, paper: Paper, toolbar: Any) -> None:
             " judged."
         )
     if name == _ALL:
-        work.run_jobs(data, jobs, "Run all", partial(_draw_verdicts, data, paper, plans), toolbar)
+        run_jobs(data, jobs, "Run all", partial(_draw_verdicts, data, paper, plans), toolbar)
     else:
         st.markdown(shown[0].description)
-        work.run_jobs(data, jobs, "Run", partial(_draw_experiment, data, shown[0], plans[name]), toolbar)
+        run_jobs(data, jobs, "Run", partial(_draw_experiment, data, shown[0], plans[name]), toolbar)

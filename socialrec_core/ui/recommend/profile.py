@@ -17,9 +17,10 @@ from socialrec_core.explain.reasons import row
 from socialrec_core.graphs.networks import network
 from socialrec_core.plots.network_scene import community_name
 from socialrec_core.plots.style import GREY, faded
-from socialrec_core.ui import controls, url
-from socialrec_core.ui.text import plain
-from socialrec_core.ui.waiting import waiting
+from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.tasks.progress import wait_for
+from socialrec_core.ui.widgets import controls
+from socialrec_core.ui.widgets.text import plain
 
 # A list of every user would be too slow to send and to filter.
 _MOST_LISTED = 200
@@ -62,7 +63,7 @@ def pick_user(data: Dataset) -> int:
 
     def jump() -> None:
         if len(found := matching_users(data, st.session_state["user_search"].strip())):
-            url.remember("user", labels[found[0]])
+            current_tab().remember("user", labels[found[0]])
 
     help = "Type part of a name and press Enter. The list below then holds the matches."
     text = st.text_input(
@@ -71,13 +72,13 @@ def pick_user(data: Dataset) -> int:
     found = matching_users(data, text.strip())
     if not len(found):
         st.caption(f"No user's name holds “{plain(text)}”. Try fewer letters.")
-    chosen = url.recall("user", labels[_by_interest(data)[0]], partial(_known_user, data))
+    chosen = current_tab().recall("user", labels[_by_interest(data)[0]], partial(_known_user, data))
     controls.held(
         st.selectbox,
         "User",
         "user",
         chosen,
-        partial(url.remember, "user"),
+        partial(current_tab().remember, "user"),
         options=list(dict.fromkeys([*labels[found[:_MOST_LISTED]], chosen])),
         help=f"Up to {_MOST_LISTED} users, those with a history and friends first. Search for any other.",
     )
@@ -109,8 +110,7 @@ def show_history(data: Dataset, user: int) -> None:
 
 def show_circle(data: Dataset, user: int) -> None:
     """The user's community, as the Networks page first draws it, and their friends."""
-    with waiting("Finding communities", data.fingerprint):
-        net = network(data, "users")
+    net = wait_for("Finding communities", data.fingerprint, partial(network, data, "users"))
     community, friends = int(net.community[user]), row(data.friends, user)[0]
     help = "In the network of links and similar tastes, with the Networks page's default settings."
     if community < 0:

@@ -4,12 +4,10 @@ from collections.abc import Collection, Sequence
 
 import streamlit as st
 
-from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.method import method
-from socialrec_core.ui import url
-from socialrec_core.ui.model_controls import USUAL_MODELS, leading_slider
-from socialrec_core.ui.state import Settings
-from socialrec_core.ui.text import plain
+from socialrec_core.ui.tab.state import Tab
+from socialrec_core.ui.widgets.model_controls import USUAL_MODELS, leading_slider
+from socialrec_core.ui.widgets.text import plain
 
 _HEADLINES = {
     "error": "It predicts ratings that were hidden from it. **RMSE** is its typical miss, in rating points.",
@@ -31,10 +29,10 @@ _PROVENANCE = {
 }
 
 
-def _what_to_try(settings: Settings, data: Dataset) -> str:
-    slider = leading_slider(settings.params, data)
-    repaired = any(spec.is_repair for spec in settings.params.specs().values())
-    if repaired and settings.preset == "paper":
+def _what_to_try(tab: Tab) -> str:
+    slider = leading_slider(tab.params, tab.data)
+    repaired = any(spec.is_repair for spec in tab.params.specs().values())
+    if repaired and tab.preset == "paper":
         return "This is the published form: turn on the **repairs** one at a time."
     if slider is None:
         return "Overlay other models, and see which beats the dashed baseline."
@@ -42,30 +40,28 @@ def _what_to_try(settings: Settings, data: Dataset) -> str:
     return f"Drag **{slider.label}** and watch it retrain{more}."
 
 
-def introduce(
-    settings: Settings, data: Dataset, protocol: str, overlaid: Sequence[str], on_offer: Collection[str]
-) -> None:
+def introduce(tab: Tab, protocol: str, overlaid: Sequence[str], on_offer: Collection[str]) -> None:
     """What the model does and what to try, with a button that overlays its usual rivals."""
-    st.markdown(f"**{settings.method.title}.** {plain(settings.method.summary)} {_HEADLINES[protocol]}")
+    st.markdown(f"**{tab.method.title}.** {plain(tab.method.summary)} {_HEADLINES[protocol]}")
     rivals = () if overlaid else tuple(name for name in USUAL_MODELS[protocol] if name in on_offer)
     with st.container(horizontal=True, vertical_alignment="center", key="what_to_try"):
-        st.markdown(f":material/lightbulb: {_what_to_try(settings, data)}", width="stretch")
+        st.markdown(f":material/lightbulb: {_what_to_try(tab)}", width="stretch")
         titles = ", ".join(method(name).title for name in rivals)
         st.button(
             "Hide the rivals" if overlaid else "Show its rivals",
             help=f"Overlay {titles}." if rivals else "Empty the overlay.",
             icon=":material/stacked_line_chart:",
             disabled=not (rivals or overlaid),
-            on_click=url.remember,
+            on_click=tab.remember,
             args=("overlay", rivals),
         )
         st.markdown("[Formula and how it works](#how-it-works)", width="content")
 
 
-def formula(settings: Settings) -> None:
-    chosen = settings.method
+def formula(tab: Tab) -> None:
+    chosen = tab.method
     st.subheader("How it works", anchor="how-it-works")
-    st.latex(chosen.formula(settings.params))
+    st.latex(chosen.formula(tab.params))
     st.caption(f"{plain(chosen.source.rstrip('.'))}. {_PROVENANCE[chosen.provenance]}")
-    if "factors" in settings.params.specs():
+    if "factors" in tab.params.specs():
         st.markdown(_FACTORS)

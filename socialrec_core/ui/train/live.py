@@ -4,6 +4,8 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -13,12 +15,11 @@ from socialrec_core.errors import SocialrecError
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.plots.grid import Panel, grid
 from socialrec_core.plots.training import training_panels
-from socialrec_core.ui import history
-from socialrec_core.ui.live_chart import LiveChart
-from socialrec_core.ui.state import Settings
-from socialrec_core.ui.text import plain
+from socialrec_core.ui.tab.state import Tab, current_tab
+from socialrec_core.ui.tasks.progress import wait_for
 from socialrec_core.ui.train.player import KS, LiveRun, Player, lines_to_beat
-from socialrec_core.ui.waiting import preparing
+from socialrec_core.ui.widgets.live_chart import LiveChart
+from socialrec_core.ui.widgets.text import plain
 
 # A browser needs a good part of this to draw one frame.
 _FRAME_SECONDS, _SLOW_FRAME_SECONDS = 0.25, 0.6
@@ -28,18 +29,27 @@ _SETTLED = 0.0025
 _QUICK_INTERACTIONS, _HEAD_START_SECONDS = 200_000, 0.04
 
 
+@dataclass
+class Playing:
+    player: Player | None = None
+    usual: tuple[str, ...] | None = None
+    """The protocols that suit the model on screen."""
+
+
 def player_for(data: Dataset) -> Player:
     """This script run's own player, since the run before may still be going. Another dataset starts anew."""
-    last = st.session_state.get("player")
+    kept = current_tab().keep(Playing)
+    last = kept.player
     player = last.hand_over() if last and last.data.fingerprint == data.fingerprint else Player(data)
-    st.session_state["player"] = player
+    kept.player = player
     if last:
         last.pause()
     return player
 
 
 def _on_player(action: Callable[[Player], None]) -> Callable[[], None]:
-    return lambda: action(st.session_state["player"])
+    kept = current_tab().keep(Playing)
+    return lambda: action(kept.player) if kept.player else None
 
 
 def _play_button(player: Player, slot: DeltaGenerator) -> None:
@@ -121,7 +131,7 @@ def _draw(player: Player, chart: LiveChart) -> list[Panel]:
     return panels[_PANELS_IN_VIEW:]
 
 
-def answer_slider(player: Player, settings: Settings, chart: LiveChart) -> None:
+def answer_slider(player: Player, tab: Tab, chart: LiveChart) -> None:
     """If a parameter has just changed, draw the new run's first point ahead of the rest of the page.
 
     On large data a first step takes long enough to need the page's spinner, so it waits its turn.
@@ -129,10 +139,10 @@ def answer_slider(player: Player, settings: Settings, chart: LiveChart) -> None:
     if not player.runs or not player.runs[0].progress or player.data.matrix.nnz > _QUICK_INTERACTIONS:
         return
     old, *overlaid = (live.recipe for live in player.runs)
-    shared = (settings.model, settings.preset, settings.seed, settings.train_share)
-    if (old.model, old.preset, old.seed, old.holdout.train_share) != shared:
+    shared = (tab.model, tab.preset, tab.seed, replace(tab.holdout, hide_links=old.holdout.hide_links))
+    if (old.model, old.preset, old.seed, old.holdout) != shared:
         return
-    if (new := old.having(vars(settings.params))) != old:
+    if (new := old.having(vars(tab.params))) != old:
         player.load([new, *overlaid])
         # `play` meets the same error, once the controls that can undo it are on the page.
         with suppress(SocialrecError):
@@ -155,6 +165,12 @@ def _train_for_a_frame(player: Player, slow: bool) -> None:
             time.sleep(max(0, deadline - time.monotonic()))
 
 
+def _first_step(player: Player, live: LiveRun) -> None:
+    lines_to_beat(player.data, live.recipe, player.sample)
+    if live.progress is None:
+        live.advance()
+
+
 def play(player: Player, chart: LiveChart, button: DeltaGenerator, slow: bool) -> list[Panel]:
     """Train and draw until every run has ended or is paused. Returns the panels that did not fit.
 
@@ -165,16 +181,16 @@ def play(player: Player, chart: LiveChart, button: DeltaGenerator, slow: bool) -
     chart.place()
     for live in player.runs:
         if live.progress is None:
-            with notices, preparing(live.recipe.model, (player.data.fingerprint, live.recipe)):
-                live.advance()
-                lines_to_beat(player.data, live.recipe, player.sample)
+            with notices:
+                key = (player.data.fingerprint, live.recipe, id(live))
+                wait_for(f"Preparing {live.recipe.method.title}", key, partial(_first_step, player, live))
     while player.steps_asked:
         player.steps_asked -= 1
         for live in player.unfinished:
             live.step()
     while True:
         for run in player.newly_finished():
-            history.record(run)
+            current_tab().record(run)
         rest = _draw(player, chart)
         status.markdown(_status(player))
         if not (player.playing and player.unfinished):

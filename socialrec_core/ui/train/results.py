@@ -1,6 +1,5 @@
 """Under the Train page's curves: the formula, and the final figures."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,10 +8,12 @@ import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
-from socialrec_core.evaluation.runs import Recipe, Run, Runner
-from socialrec_core.ui import history
-from socialrec_core.ui.text import plain
+from socialrec_core.evaluation.runs import Run
+from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.tasks.progress import follow
+from socialrec_core.ui.tasks.trained import training
 from socialrec_core.ui.train.player import KS, Player, at_usual_lengths, lines_to_beat
+from socialrec_core.ui.widgets.text import plain
 
 
 def _tables(data: Dataset, runs: Sequence[Run], part: str) -> None:
@@ -29,16 +30,6 @@ def _tables(data: Dataset, runs: Sequence[Run], part: str) -> None:
         st.table(shown.rename(index=plain, columns=plain))
 
 
-def _on_test_part(data: Dataset, recipe: Recipe) -> Run:
-    runner, bar, reported = Runner(data, recipe), st.empty(), 0.0
-    for _ in runner:
-        if time.monotonic() > reported + 0.3:
-            bar.progress(runner.share, plain(f"Training {recipe.label} on the whole training share"))
-            reported = time.monotonic()
-    bar.empty()
-    return runner.finish()
-
-
 def final_figures(player: Player) -> None:
     """Validation scores of the finished runs, and their test scores on request."""
     st.subheader("Results", anchor=False, help="↑ higher is better; ↓ lower is better.")
@@ -53,9 +44,13 @@ def final_figures(player: Player) -> None:
         help = "Retrains on the whole training share and scores data that no curve has seen. Do it last."
         if not place.button("Score on the test part", help=help, icon=":material/flag:"):
             return
-        place.button("Cancel", help="Stop scoring the test part.")
-        player.tested = [_on_test_part(player.data, recipe) for recipe in recipes]
         place.empty()
+        tasks = [training(player.data, recipe) for recipe in recipes]
+        for task in tasks:
+            task.resume()
+        if not all(follow(task, resumable=False) for task in tasks):
+            return
+        player.tested = [task.result for task in tasks]
         for run in player.tested:
-            history.record(run)
+            current_tab().record(run)
     _tables(player.data, player.tested, "test")

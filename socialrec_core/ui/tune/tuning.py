@@ -1,7 +1,8 @@
 """The Tune page's sweep and search."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -18,9 +19,13 @@ from socialrec_core.evaluation.statistics import NEGLIGIBLE
 from socialrec_core.evaluation.sweeps import Sweep, grid, spec_of
 from socialrec_core.models.params import Spec, Value, written
 from socialrec_core.plots.tuning import search_progress, sweep_curve, sweep_map
-from socialrec_core.ui import controls, state, work
-from socialrec_core.ui.page import chart
-from socialrec_core.ui.text import plain
+from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.tasks.jobs import on_request, results_of, run_jobs
+from socialrec_core.ui.tasks.task import Report
+from socialrec_core.ui.widgets import controls
+from socialrec_core.ui.widgets.display import chart, download, hint, show_table
+from socialrec_core.ui.widgets.model_controls import FOLDS
+from socialrec_core.ui.widgets.text import plain
 
 _POINTS = Spec("integer", 11, "points", "How many values are tried.", low=2, high=21, name="points")
 _SIDE = Spec(
@@ -49,8 +54,15 @@ _SWEEP_CSS = """<style>
 </style>"""
 
 
+@dataclass
+class Tuning:
+    ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
+    search: tuple[Hashable, Search | None] = (None, None)
+    """The last search, after all that decides its scores."""
+
+
 def _carry(recipe: Recipe) -> None:
-    state.set_settings(recipe.model, recipe.preset, dict(recipe.values))
+    current_tab().set_sliders(recipe.model, recipe.preset, dict(recipe.values))
     st.toast(plain(f"The sliders are now at {recipe.label}."), icon=":material/tune:")
 
 
@@ -63,7 +75,7 @@ def _values(spec: Spec, points: int, recipe: Recipe) -> list[Value]:
     """A slider for the range to sweep, and the values in it."""
     if spec.kind in ("switch", "choice"):
         return grid(spec, points)
-    stops, ranges = spec.stops(), st.session_state.setdefault("sweep_ranges", {})
+    stops, ranges = spec.stops(), current_tab().keep(Tuning).ranges
     key, usual = f"range:{recipe.model}:{recipe.preset}:{spec.name}", float(spec.preset(recipe.preset))
     near = [stop for stop in stops if not (spec.log and usual) or usual / 10.1 < stop < usual * 10.1]
     ends = ranges.get(key, (near[0], near[-1]))
@@ -80,7 +92,7 @@ def _values(spec: Spec, points: int, recipe: Recipe) -> list[Value]:
 
 
 def _sweep_figure(data: Dataset, sweep: Sweep) -> go.Figure:
-    return (sweep_curve if len(sweep.axes) == 1 else sweep_map)(sweep, work.results_of(data), current=True)
+    return (sweep_curve if len(sweep.axes) == 1 else sweep_map)(sweep, results_of(data), current=True)
 
 
 def _hardly_differ(scores: Sequence[float]) -> bool:
@@ -88,9 +100,9 @@ def _hardly_differ(scores: Sequence[float]) -> bool:
 
 
 def _draw_sweep(data: Dataset, sweep: Sweep, live: str) -> None:
-    results = work.results_of(data)
+    results = results_of(data)
     if not (sweep.best(results) or problem_of(sweep.jobs, results)):
-        work.hint(f"Press **Run sweep** to try {len(sweep.points)} settings on validation data.")
+        hint(f"Press **Run sweep** to try {len(sweep.points)} settings on validation data.")
         return
     key, table = f"sweep:{hash(sweep.recipe)}", sweep.table(results)
     advice = "Click any point to put it on the sliders."
@@ -115,7 +127,7 @@ def _draw_sweep(data: Dataset, sweep: Sweep, live: str) -> None:
         if best := sweep.best(results):
             _offer(f"Use {sweep.describe(best)}", sweep.recipe_at(best))
 
-        work.download("CSV", to_csv(table), "sweep.csv", "A row for each point.")
+        download("CSV", to_csv(table), "sweep.csv", "A row for each point.")
         st.caption(
             f"{sweep.metric.protocol.title}, on validation data. {advice}",
             help="The band shows how sure the curve's shape is: each fold's own level is taken out first.",
@@ -148,10 +160,13 @@ def show_sweep(data: Dataset, recipe: Recipe, target: str) -> None:
     sweep = Sweep.of(data, recipe, values, target, repeats, "folds" if over == "folds" else "seeds", early)
     st.html(_SWEEP_CSS)
     draw, figure = partial(_draw_sweep, data, sweep), partial(_sweep_figure, data, sweep)
-    work.run_jobs(data, sweep.jobs, "Run sweep", draw, toolbar, figure)
+    run_jobs(data, sweep.jobs, "Run sweep", draw, toolbar, figure)
 
 
 def _draw_search(search: Search, live: str) -> None:
+    # The search goes on meanwhile, on another thread.
+    search = copy(search)
+    search.trials = dict(search.trials)
     if not (best := search.best):
         return
     left, right = st.columns([3, 2], gap="medium")
@@ -163,7 +178,7 @@ def _draw_search(search: Search, live: str) -> None:
     ]
     rows.append((label, *(f"{search.trials[each]:.4f}" for each in (start, best))))
     with right:
-        work.show_table(pd.DataFrame(rows, columns=["Setting", "At the start", "Suggested"]))
+        show_table(pd.DataFrame(rows, columns=["Setting", "At the start", "Suggested"]))
         if not live:
             _offer("Use these settings", best)
             tried = len(search.trials)
@@ -184,24 +199,27 @@ def show_search(data: Dataset, recipe: Recipe, target: str) -> None:
     with sliders[0]:
         seconds = controls.parameter(_BUDGET)
     with sliders[1]:
-        folds = controls.parameter(replace(work.FOLDS, default=3, low=1), "search_folds")
+        folds = controls.parameter(replace(FOLDS, default=3, low=1), "search_folds")
     # The searched sliders are no part of its identity, so using a suggestion keeps the search on screen.
     fixed = recipe.having({name: specs[name].preset(recipe.preset) for name in names})
     task = (data.fingerprint, fixed, names, target, folds)
-    kept_for, search = st.session_state.get("search", (None, None))
-    search = search if kept_for == task else None
-    with toolbar.container(horizontal=True, vertical_alignment="center"):
+    kept, results = current_tab().keep(Tuning), results_of(data)
+    search = kept.search[1] if kept.search[0] == task else None
+
+    def work(report: Report) -> None:
+        going = search or Search(data, recipe, names, target, folds)
+        kept.search = task, going
+        for share in going.run(seconds, results):
+            report(share, f"{len(going.trials)} settings tried", len(going.trials))
+
+    def draw(live: str) -> None:
+        if going := kept.search[1]:
+            _draw_search(going, live)
+
+    if names:
         help = "Optuna proposes each setting from the scores of those before it, on validation data."
-        going = bool(names) and work.switch(task, "Search on" if search else "Suggest settings", help)
-        bar = st.container(width=220).empty()
-    if going:
-        search = search or Search(data, recipe, names, target, folds)
-        st.session_state["search"] = task, search
-        progress = (
-            (share, f"{len(search.trials)} settings tried", len(search.trials))
-            for share in search.run(seconds, work.results_of(data))
-        )
-        work.follow(progress, bar, partial(_draw_search, search))
+        row = toolbar.container(horizontal=True, vertical_alignment="center")
+        on_request(task, work, "Search on" if search else "Suggest settings", help, draw, row)
     if search and search.best:
         with st.empty().container():
             _draw_search(search, "")
@@ -216,4 +234,4 @@ def show_search(data: Dataset, recipe: Recipe, target: str) -> None:
             if names
             else "Choose a parameter."
         )
-        work.hint(advice)
+        hint(advice)

@@ -1,6 +1,7 @@
 """The interactive network canvas. Its scripts are in network_canvas/, and it loads nothing else."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from socialrec_core.data.ids import Ids
 from socialrec_core.graphs.layout import Arrangement
 from socialrec_core.graphs.networks import Network
 from socialrec_core.plots.network_scene import Scene
-from socialrec_core.ui.text import plain
+from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.widgets.text import plain
 
 _FOLDER = Path(__file__).with_name("network_canvas")
 _MATCHES_OFFERED = 6
@@ -49,11 +51,19 @@ def show_scene(
     canvas(key=key, data=data, on_picked_change=picked)
 
 
+@dataclass
+class Arrangements:
+    """Where the nodes of a tab's pictures last lay, with what each showed, by the picture's key."""
+
+    last: dict[str, tuple[str, Arrangement | None]] = field(default_factory=dict)
+
+
 def continued(key: str, subject: str, build: Callable[[Arrangement | None], Scene]) -> Scene:
     """Build a scene from this tab's last arrangement under `key`, if that was of the same `subject`."""
-    last_subject, last = st.session_state.get(f"{key}:arrangement", (None, None))
+    arrangements = current_tab().keep(Arrangements).last
+    last_subject, last = arrangements.get(key, (None, None))
     scene = build(last if last_subject == subject else None)
-    st.session_state[f"{key}:arrangement"] = subject, scene.arrangement
+    arrangements[key] = subject, scene.arrangement
     return scene
 
 

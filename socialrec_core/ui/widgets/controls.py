@@ -1,6 +1,6 @@
 """Widgets from parameter declarations. The URL holds their values, which survive page switches."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ import streamlit as st
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.method import method, methods
 from socialrec_core.models.params import Params, Spec, Value, unknown, written
-from socialrec_core.ui import url
+from socialrec_core.ui.tab.state import current_tab
 
 Change = Callable[[Any], None]
 
@@ -19,12 +19,10 @@ _MOST_STOPS = 2000
 _HELD = "widget:"
 
 
-def enter_page(title: str) -> None:
+def forget_widgets() -> None:
     """Make `held` send every value afresh. On another page, a widget would otherwise show its first stop."""
-    if st.session_state.get("page") != title:
-        st.session_state["page"] = title
-        for name in [name for name in st.session_state if str(name).startswith(_HELD)]:
-            del st.session_state[name]
+    for name in [name for name in st.session_state if str(name).startswith(_HELD)]:
+        del st.session_state[name]
 
 
 def held(
@@ -67,24 +65,43 @@ def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = 
         st.caption(idle)
 
 
+def _remember(key: str) -> Change:
+    return partial(current_tab().remember, key)
+
+
 def parameter(spec: Spec, key: str | None = None, idle: str = "", zero: str = "0") -> Any:
     """The control for one parameter, and its value. `key` is its name in the URL, by default its own."""
     key = key or spec.name
-    value = url.recall(key, spec.default, replace(spec, name=key).check)
-    spec_widget(spec, key, value, partial(url.remember, key), idle, zero)
+    value = current_tab().recall(key, spec.default, replace(spec, name=key).check)
+    spec_widget(spec, key, value, _remember(key), idle, zero)
     return value
 
 
 def parameters(declared: type[Params], data: Dataset | None = None, prefix: str = "") -> dict[str, Any]:
     """Controls for a parameter class, the main ones in view and the rest folded, and all their values."""
     specs = declared.specs()
-    values = {name: url.recall(prefix + name, spec.default, spec.check) for name, spec in specs.items()}
+    values = {
+        name: current_tab().recall(prefix + name, spec.default, spec.check) for name, spec in specs.items()
+    }
     params, main = declared(**values), st.container()
     rest = main if all(spec.main for spec in specs.values()) else st.expander("More settings")
     for name, spec in specs.items():
         with main if spec.main else rest:
             parameter(spec, prefix + name, params.idle_reason(name, data))
     return values
+
+
+def toggle(label: str, key: str, help: str, default: bool = False, **more: Any) -> bool:
+    check = Spec("switch", default, label, help, name=key).check
+    value = current_tab().recall(key, default, lambda text: bool(check(text)))
+    held(st.toggle, label, key, value, _remember(key), help=help, **more)
+    return value
+
+
+def text(label: str, key: str, help: str, default: str = "", **more: Any) -> str:
+    value = current_tab().recall(key, default, str)
+    held(st.text_input, label, key, value, _remember(key), help=help, **more)
+    return value
 
 
 def _among(key: str, options: Sequence[str] | Mapping[str, str], value: str) -> str:
@@ -109,11 +126,11 @@ def pick(
     **more: Any,
 ) -> str:
     """One of `options` (names, or name → label), from a list or a row of `buttons`."""
-    value = url.recall(
+    value = current_tab().recall(
         key, next(iter(options)) if default is None else default, partial(_among, key, options)
     )
     widget = partial(st.segmented_control, required=True) if buttons else st.selectbox
-    held(widget, label, key, value, partial(url.remember, key), help=help, **_labels(options), **more)
+    held(widget, label, key, value, _remember(key), help=help, **_labels(options), **more)
     return value
 
 
@@ -123,17 +140,21 @@ def pick_several(
     key: str,
     help: str,
     default: Sequence[str] = (),
+    known: Collection[str] = (),
     **more: Any,
 ) -> tuple[str, ...]:
-    """Any of `options`. Choices that are no longer on offer are left out."""
+    """Any of `options`. Others are left out, with a message if a link names one that is not even `known`."""
 
-    def check(value: str | Sequence[str]) -> tuple[str, ...]:
-        if isinstance(value, str):
-            value = [_among(key, options, name) for name in value.split(",") if name]
-        return tuple(name for name in dict.fromkeys(value) if name in options)
+    def check(text: str) -> tuple[str, ...]:
+        names = [name for name in dict.fromkeys(text.split(",")) if name]
+        for name in names:
+            if name not in options and name not in known:
+                current_tab().complain(key, unknown(key.replace("_", " "), name, options))
+        offered = tuple(name for name in names if name in options)
+        return offered if offered or not names else tuple(default)
 
-    value = url.recall(key, tuple(default), check)
-    change = partial(url.remember, key)
+    value = current_tab().recall(key, tuple(default), check)
+    change = _remember(key)
     held(st.multiselect, label, key, list(value), change, help=help, **_labels(options), **more)
     return value
 

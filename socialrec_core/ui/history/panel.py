@@ -1,6 +1,6 @@
 """The run history: on disk for a server's only user, and otherwise private to the tab."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -13,37 +13,38 @@ from socialrec_core.evaluation.runs import Run
 from socialrec_core.history.differences import differences
 from socialrec_core.history.saved import MOST_BYTES, SavedRun, dumps, loads, obstacle
 from socialrec_core.history.snippets import PLACEHOLDER, as_command, as_python
-from socialrec_core.history.store import FolderStore, MemoryStore, Store, add, runs_folder
+from socialrec_core.history.store import Store, add, runs_folder
 from socialrec_core.plots.grid import grid
 from socialrec_core.plots.style import safe
 from socialrec_core.plots.training import Curve, metric_panel
-from socialrec_core.ui import controls, server, state
-from socialrec_core.ui.page import chart
-from socialrec_core.ui.text import plain
-from socialrec_core.ui.work import download, hint, show_table
+from socialrec_core.ui.tab import datasets, server
+from socialrec_core.ui.tab.datasets import Source
+from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.widgets import controls
+from socialrec_core.ui.widgets.display import chart, download, hint, show_table
+from socialrec_core.ui.widgets.text import notify, plain
 
 _LONGEST_NAME = 80
 _MOST_COMPARED = 8
 
 
-def _store() -> Store:
-    if server.single_user:
-        return FolderStore(runs_folder())
-    return st.session_state.setdefault("history", MemoryStore())
+@dataclass
+class Ticked:
+    ids: list[str] | None = None
+    """The runs that are ticked; None until the user has chosen."""
+    imports: int = 0
+    """A new number empties the file uploader."""
 
 
-def record(run: Run) -> None:
-    """Keep a finished run. The same recipe on the same data is kept once."""
-    try:
-        add(_store(), [SavedRun(run)])
-    except SocialrecError as error:
-        st.toast(plain(error), icon=":material/warning:")
-
-
-def _dataset_of(run: Run) -> str | None:
-    """The picker's name for the run's dataset, if that is loaded and unchanged."""
-    names = sorted(state.dataset_names(), key=lambda name: name != state.dataset_name())
-    return next((name for name in names if state.dataset_named(name).fingerprint == run.fingerprint), None)
+def _dataset_of(run: Run) -> Source | None:
+    """How to choose the run's dataset, if that is loaded and unchanged."""
+    tab = current_tab()
+    if tab.data.fingerprint == run.fingerprint:
+        return tab.source
+    sources = map(Source, datasets.names(tab.shelf))
+    return next(
+        (each for each in sources if datasets.whole(each, tab.shelf).fingerprint == run.fingerprint), None
+    )
 
 
 def _overview(runs: list[SavedRun]) -> pd.DataFrame:
@@ -70,11 +71,12 @@ def _overview(runs: list[SavedRun]) -> pd.DataFrame:
 def _choose(runs: list[SavedRun]) -> list[SavedRun]:
     """The table of runs, and those that are ticked. The choice follows the runs when their order changes."""
     ids = [saved.id for saved in runs]
-    ticked = [ids.index(each) for each in st.session_state.get("ticked_runs", ids[:1]) if each in ids]
+    kept = current_tab().keep(Ticked)
+    ticked = [ids.index(each) for each in (ids[:1] if kept.ids is None else kept.ids) if each in ids]
     key, table = f"runs:{hash(tuple(ids))}", _overview(runs)
 
     def tick() -> None:
-        st.session_state["ticked_runs"] = [ids[row] for row in st.session_state[key].selection.rows]
+        kept.ids = [ids[row] for row in st.session_state[key].selection.rows]
 
     st.dataframe(
         table,
@@ -89,7 +91,7 @@ def _choose(runs: list[SavedRun]) -> list[SavedRun]:
             name: st.column_config.NumberColumn(format="%.4f") for name in table.select_dtypes(float)
         },
     )
-    st.session_state["ticked_runs"] = [ids[row] for row in ticked]
+    kept.ids = [ids[row] for row in ticked]
     return [runs[row] for row in ticked]
 
 
@@ -109,11 +111,10 @@ def _actions(store: Store, chosen: list[SavedRun]) -> None:
             icon=":material/tune:",
             disabled=bool(obstacle(first.run.recipe)),
         ):
-            if dataset := _dataset_of(first.run):
-                state.choose_dataset(dataset)
-            recipe = first.run.recipe
-            values, share = dict(recipe.values), recipe.holdout.train_share
-            state.carry_to_sliders(recipe.model, recipe.preset, values, train_share=share, seed=recipe.seed)
+            if source := _dataset_of(first.run):
+                current_tab().use(source)
+            current_tab().restore(first.run.recipe)
+            st.switch_page("pages/train.py")
     pinned = all(saved.pinned for saved in chosen)
     if st.button(
         "Unpin" if pinned else "Pin", help="Pinned runs stay at the top.", icon=":material/push_pin:"
@@ -131,7 +132,8 @@ def _actions(store: Store, chosen: list[SavedRun]) -> None:
 
 
 def _importer(store: Store) -> None:
-    key = f"import:{st.session_state.setdefault('imports', 0)}"
+    kept = current_tab().keep(Ticked)
+    key = f"import:{kept.imports}"
     with st.popover("Import", help="Add runs that were exported before.", icon=":material/upload:"):
         help = "A file made by Export. Runs that are here already stay as they are."
         upload = st.file_uploader(
@@ -140,14 +142,11 @@ def _importer(store: Store) -> None:
     if upload:
         try:
             runs = loads(upload.getvalue())
-            st.session_state["imported"] = f"{add(store, runs)} of the file's {len(runs)} runs were new."
+            notify(f"{add(store, runs)} of the file's {len(runs)} runs were new.", ":material/upload:")
         except SocialrecError as error:
             st.error(plain(f"{upload.name}: {error} Nothing was imported."))
         else:
-            st.session_state["imports"] += 1
-            st.rerun()
-    if message := st.session_state.pop("imported", ""):
-        st.toast(message, icon=":material/upload:")
+            kept.imports += 1
 
 
 def _curves(chosen: list[SavedRun], titles: list[str]) -> None:
@@ -169,7 +168,7 @@ def _code(run: Run) -> None:
         st.caption(plain(f"This release cannot run it again. {reason}"))
         return
     dataset = _dataset_of(run)
-    source = state.dataset_named(dataset).origin if dataset else Origin()
+    source = datasets.build(dataset, current_tab().shelf).origin if dataset else Origin()
     if not source.source:
         st.caption(
             plain(f"Replace {PLACEHOLDER} with the files of {run.dataset} (fingerprint {run.fingerprint}).")
@@ -183,16 +182,16 @@ def _code(run: Run) -> None:
 
 
 def show_history(data: Dataset, toolbar: Any) -> None:
-    store = _store()
-    saved_runs = sorted(store.all().values(), key=lambda saved: (saved.pinned, saved.time), reverse=True)
-    for file, problem in list(store.damaged.items())[:_MOST_COMPARED]:
-        st.warning(plain(f"{file} was left as it is. {problem}"), icon=":material/warning:")
+    store = current_tab().history
     scopes = {"current": "This dataset", "all": "All datasets"}
     with toolbar:
         scope = controls.pick(
             "Runs on", scopes, "runs_on", "A dataset is known by its content.", buttons=True
         )
         _importer(store)
+    saved_runs = sorted(store.all().values(), key=lambda saved: (saved.pinned, saved.time), reverse=True)
+    for file, problem in list(store.damaged.items())[:_MOST_COMPARED]:
+        st.warning(plain(f"{file} was left as it is. {problem}"), icon=":material/warning:")
     with st.sidebar:
         where = (
             f"Runs are saved in {runs_folder()}." if server.single_user else "Runs last as long as this tab."

@@ -40,10 +40,8 @@ class LiveChart:
         folder = declare_component("plotly", path=Path(plotly.__file__).with_name("package_data"))
         self._library = f"component/{folder.name}/plotly.min.js"
         self._component = st.components.v2.component("live_chart", js=_script())
-        if "live_chart_seen" not in st.session_state:
-            # The browser can fetch the library while the first step is being prepared.
-            self._send(None)
-            st.session_state["live_chart_seen"] = True
+        # The browser can fetch the library while the first step is being prepared.
+        self._send(None)
 
     def place(self) -> None:
         """Put the chart here. `show` may come earlier in the script, and then draws where it last stood."""

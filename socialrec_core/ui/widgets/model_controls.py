@@ -1,13 +1,17 @@
 """The controls for the current model, all made from its declaration."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.evaluation.protocols import PROTOCOLS, metrics_of
 from socialrec_core.models.method import method, methods
 from socialrec_core.models.params import PRESETS, Params, Spec
-from socialrec_core.ui import controls, state
+from socialrec_core.ui.tab.address import PRESET, SEED, TRAIN_SHARE
+from socialrec_core.ui.tab.state import Tab
+from socialrec_core.ui.widgets import controls
 
 _AIMS = {"ratings": "ratings", "ranking": "ranking", "top-n": "top-N"}
 # Nearly every model has these, so they follow what is particular to it.
@@ -24,14 +28,32 @@ USUAL_MODELS = {
 }
 """By protocol: those that are compared until the user chooses others."""
 
+FOLDS = Spec(
+    "integer",
+    5,
+    "folds",
+    "How many splits each setting is run on. More take longer and give narrower intervals.",
+    low=2,
+    high=10,
+    name="folds",
+)
 
-def model_picker(settings: state.Settings, label: str = "Model", **options: object) -> None:
+
+def pick_metric(protocols: Sequence[str]) -> str:
+    """One metric of these protocols, by default the first one's headline."""
+    measures = [each for name in protocols for each in metrics_of(name)]
+    labels = {each.name: f"{each.label} · {each.protocol.title.lower()}" for each in measures}
+    help = "\n\n".join(f"**{PROTOCOLS[name].title}.** {PROTOCOLS[name].help}" for name in protocols)
+    return controls.pick("Judged by", labels, "metric", help, PROTOCOLS[protocols[0]].headline)
+
+
+def model_picker(tab: Tab, label: str = "Model", **options: object) -> None:
     controls.held(
         st.selectbox,
         label,
         "model",
-        settings.model,
-        state.choose_model,
+        tab.model,
+        tab.choose_model,
         options=list(methods()),
         format_func=lambda name: f"{method(name).title} · {_AIMS[method(name).task]}",
         help="After each name is what it is made for. Train, Clusters and Recommend share this choice.",
@@ -39,28 +61,27 @@ def model_picker(settings: state.Settings, label: str = "Model", **options: obje
     )
 
 
-def preset_picker(settings: state.Settings) -> None:
+def preset_picker(tab: Tab, model: str | None = None) -> None:
+    model = model or tab.model
     controls.held(
         st.segmented_control,
         "Preset",
         "preset",
-        settings.preset,
-        partial(state.set_settings, settings.model),
+        tab.sliders_of(model)[0],
+        partial(tab.set_sliders, model),
         options=PRESETS,
         format_func=str.title,
         required=True,
-        help=state.PRESET.help,
+        help=PRESET.help,
     )
 
 
-def _control(spec: Spec, settings: state.Settings, data: Dataset) -> None:
-    params, change = settings.params, partial(state.set_parameter, settings.model, spec.name)
-    idle = params.idle_reason(spec.name, data)
+def parameter_control(tab: Tab, model: str, spec: Spec) -> None:
+    params, change = tab.sliders_of(model)[1], partial(tab.set_parameter, model, spec.name)
+    idle = params.idle_reason(spec.name, tab.data)
     # A count that starts at none, such as of communities, is left to the data.
     zero = "auto" if spec.kind == "integer" and spec.default == 0 else "0"
-    controls.spec_widget(
-        spec, f"{settings.model}:{spec.name}", getattr(params, spec.name), change, idle, zero
-    )
+    controls.spec_widget(spec, f"{model}:{spec.name}", getattr(params, spec.name), change, idle, zero)
 
 
 def _in_view(params: Params, data: Dataset) -> list[Spec]:
@@ -75,43 +96,46 @@ def _in_view(params: Params, data: Dataset) -> list[Spec]:
     return sorted(in_play, key=place)
 
 
-def _folded(specs: list[Spec], settings: state.Settings, data: Dataset) -> None:
-    for spec in specs:
-        _control(spec, settings, data)
-    for spec in (state.TRAIN_SHARE, state.SEED):
-        controls.spec_widget(
-            spec, spec.name, getattr(settings, spec.name), partial(state.set_shared, spec.name)
-        )
+def split_controls(tab: Tab) -> None:
+    """The training share and the seed, which all models share."""
+    fixed = "" if hasattr(tab.holdout, "train_share") else "This split fixes the share."
+    for spec, idle in ((TRAIN_SHARE, fixed), (SEED, "")):
+        controls.spec_widget(spec, spec.name, getattr(tab, spec.name), partial(setattr, tab, spec.name), idle)
 
 
-def parameter_panel(settings: state.Settings, data: Dataset) -> None:
-    """The main sliders, the repairs, and the rest folded away."""
-    specs = settings.params.specs().values()
+def parameter_panel(tab: Tab, model: str | None = None) -> None:
+    """The main sliders, the repairs, and the rest folded away; by default those of the current model."""
+    model = model or tab.model
+    preset, params = tab.sliders_of(model)
+    specs = params.specs().values()
     repairs = [spec for spec in specs if spec.is_repair]
-    main = _in_view(settings.params, data)
+    main = _in_view(params, tab.data)
     for spec in main:
-        _control(spec, settings, data)
+        parameter_control(tab, model, spec)
     if not specs:
-        st.caption(f"{settings.method.title} has nothing to tune.")
+        st.caption(f"{method(model).title} has nothing to tune.")
     if repairs:
         st.markdown(
             "**Repairs**", help="Where the recommended preset departs from the paper. Try one at a time."
         )
     for spec in sorted(repairs, key=lambda spec: spec.kind == "choice"):
-        _control(spec, settings, data)
+        parameter_control(tab, model, spec)
     # Drawn only while open: the browser redraws every widget before it shows a new curve.
     more = st.expander("More settings", key="more_settings", on_change="rerun")
     if more.open:
         with more:
-            _folded([spec for spec in specs if spec not in main and not spec.is_repair], settings, data)
+            for spec in specs:
+                if spec not in main and not spec.is_repair:
+                    parameter_control(tab, model, spec)
+            split_controls(tab)
     st.button(
         "Restore the preset",
         help="Put every slider and switch back to the preset's value.",
         icon=":material/undo:",
         type="tertiary",
-        disabled=not settings.changes,
-        on_click=state.set_settings,
-        args=(settings.model, settings.preset),
+        disabled=not params.changes(preset),
+        on_click=tab.set_sliders,
+        args=(model, preset),
     )
 
 

@@ -1,0 +1,1 @@
+"""The run history, on the Tune page."""

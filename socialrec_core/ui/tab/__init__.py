@@ -1,0 +1,1 @@
+"""One browser tab's state, and its address."""

@@ -1,0 +1,1 @@
+"""Long work: one kind of task, one progress display and one Stop."""
