@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from socialrec_core.errors import SocialrecError
+from socialrec_core.models import plugins
 from socialrec_core.paths import APP_FOLDER
 from socialrec_core.ui.frame import picker
 from socialrec_core.ui.tab import address, browser
@@ -63,6 +64,8 @@ def frame(page: st.Page) -> Iterator[None]:
         controls.forget_widgets()
     address.enter(tab, page.title, browser.navigated())
     tab.keep(Following).begin_run()
+    for problem in plugins.problems:
+        st.warning(plain(problem), icon=":material/extension_off:")
     try:
         with st.sidebar:
             picker.show(tab)

@@ -6,14 +6,19 @@ import numpy as np
 import streamlit as st
 
 from socialrec_core.compute.cache import cached
+from socialrec_core.data import world
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.liked import Liked
+from socialrec_core.data.spec import Spec, Value
 from socialrec_core.data.splits import SPLITS, possible_splits
-from socialrec_core.ui.tab import datasets
+from socialrec_core.ui.tab import datasets, server
+from socialrec_core.ui.tab.address import DIALS
 from socialrec_core.ui.tab.state import Tab
 from socialrec_core.ui.widgets import controls
 
 _PAGES_THAT_SPLIT = ("Train", "Tune", "Compare")
+# There the world's dials start folded, so that the model's sliders stay in view.
+_PAGES_WITH_SLIDERS = ("Train", "Tune", "Clusters")
 _MOST_RATINGS_OFFERED = 10
 
 
@@ -38,6 +43,16 @@ def show(tab: Tab) -> None:
     for setting, column in zip(settings, st.columns(len(settings) or 1, gap="xsmall"), strict=False):
         with column:
             setting(tab)
+    if tab.source.name == world.NAME and world.NAME not in server.datasets:
+        with st.expander("The world's dials", expanded=tab.location.page not in _PAGES_WITH_SLIDERS):
+            for key, dial in DIALS.items():
+                value = tab.source.dials.get(dial.name, dial.default)
+                controls.spec_widget(dial, key, value, partial(_turn, tab, dial))
+
+
+def _turn(tab: Tab, dial: Spec, value: Value) -> None:
+    dials = tab.source.dials | {dial.name: value}
+    tab.adjust_data(dials={name: each for name, each in dials.items() if each != world.DIALS[name].default})
 
 
 @cached

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from socialrec_core.data import world
 from socialrec_core.data.filters import FILTERS
 from socialrec_core.data.liked import checked_liked
 from socialrec_core.data.splits import splitter
@@ -47,6 +48,7 @@ TRAIN_SHARE = Spec(
 )
 SEED = Spec("integer", 0, "seed", "Decides the split and the random start.", low=0, high=999_999, name="seed")
 MINIMUMS = {name: Spec("integer", 0, name, help, high=10**9, name=name) for name, help in FILTERS.items()}
+DIALS = {f"world_{name}": dial for name, dial in world.DIALS.items()}
 
 # A parameter with one of these names is written with its model's name in front. Streamlit itself takes embed.
 _RESERVED = ("dataset", *FILTERS, "liked", "split", "train_share", "seed", "model", "embed", "embed_options")
@@ -93,6 +95,7 @@ def _forgiving() -> Iterator[None]:
 def encode(tab: Tab) -> Query:
     source = tab.source
     query: dict[str, Any] = {"dataset": source.name, **source.filters, "liked": source.liked}
+    query |= {key: source.dials.get(dial.name) for key, dial in DIALS.items()}
     query["split"] = tab.split
     query["model"] = tab.model if tab.location.page in _MODEL_PAGES else tab.chosen_model
     for spec in (TRAIN_SHARE, SEED):
@@ -121,7 +124,11 @@ def decode(tab: Tab, query: Query) -> None:
         return default
 
     minimums = {name: minimum for name, spec in MINIMUMS.items() if (minimum := take(name, spec.check))}
-    _use_nearest(tab, Source(take("dataset", str, Source().name), minimums, take("liked", checked_liked)))
+    dials = _set({dial.name: take(key, dial.check) for key, dial in DIALS.items()})
+    name = take("dataset", str, Source().name)
+    _use_nearest(
+        tab, Source(name, minimums, take("liked", checked_liked), dials if name == world.NAME else {})
+    )
     tab.split = take("split", lambda kind: splitter(tab.data, kind).kind)
     tab.train_share, tab.seed = (take(spec.name, spec.check, spec.default) for spec in (TRAIN_SHARE, SEED))
     tab.chosen_model, tab.sliders = take("model", lambda name: method(name).name), {}
@@ -145,12 +152,12 @@ def decode(tab: Tab, query: Query) -> None:
 
 def _use_nearest(tab: Tab, source: Source) -> None:
     """Use this dataset, or else give up its liked setting, its filters, and at last the dataset itself."""
-    problem = None
+    problem, unfiltered = None, replace(source, filters={})
     for attempt in (
         source,
         replace(source, liked=None),
-        replace(source, filters={}),
-        Source(source.name),
+        unfiltered,
+        replace(unfiltered, liked=None),
         Source(),
     ):
         try:

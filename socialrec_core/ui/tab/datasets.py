@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cache
 
+from socialrec_core.data import world
 from socialrec_core.data.catalogue import CATALOGUE, fetch, is_cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.filters import filtered
 from socialrec_core.data.samples import SAMPLES, sample
+from socialrec_core.data.spec import Value
 from socialrec_core.models.method import method
 from socialrec_core.models.params import unknown
 from socialrec_core.ui.tab import server
@@ -26,11 +28,14 @@ class Source:
     filters: dict[str, int] = field(default_factory=dict)
     liked: str | float | None = None
     """Which ratings count as liked, if not those that the dataset was loaded with."""
+    dials: dict[str, Value] = field(default_factory=dict)
+    """Those of the synthetic world's dials that are not at their defaults."""
 
 
 def names(shelf: Shelf) -> list[str]:
-    """The picker's entries: from the command line, the tab's own, the samples, then downloaded ones."""
-    return list(dict.fromkeys([*server.datasets, *shelf.datasets, *SAMPLES, *filter(is_cached, CATALOGUE)]))
+    """The picker's entries: from the command line, the tab's own, synthetic ones, then downloaded ones."""
+    downloaded = filter(is_cached, CATALOGUE)
+    return list(dict.fromkeys([*server.datasets, *shelf.datasets, *SAMPLES, world.NAME, *downloaded]))
 
 
 _downloaded = cache(fetch)
@@ -41,8 +46,11 @@ def whole(source: Source, shelf: Shelf) -> Dataset:
     name = source.name
     if name not in names(shelf):
         raise unknown("dataset", name, names(shelf))
-    own = server.datasets.get(name) or shelf.datasets.get(name)
-    return own or (sample(name) if name in SAMPLES else _downloaded(name))
+    if own := server.datasets.get(name) or shelf.datasets.get(name):
+        return own
+    if name == world.NAME:
+        return world.world(**world.checked_dials(source.dials))
+    return sample(name) if name in SAMPLES else _downloaded(name)
 
 
 def build(source: Source, shelf: Shelf) -> Dataset:
