@@ -47,6 +47,18 @@ class Ids:
             found[unseen] = self._spelled_otherwise(asked.to_numpy(np.float64)[unseen])
         return found
 
+    def search(self, text: str, merit: np.ndarray) -> np.ndarray:
+        """The positions whose id or name holds `text`, in any case. Blank text finds none.
+
+        The exact id comes first, then exact names, then the rest by falling `merit`.
+        """
+        if not (text := text.strip()):
+            return np.empty(0, np.int64)
+        holds = [index.str.contains(text, case=False, regex=False) for index in (self.labels, self.names)]
+        found = np.flatnonzero(holds[0] | holds[1])
+        exact = 2 * (self.labels[found] == text) + (self.names[found].str.lower() == text.lower())
+        return found[np.lexsort((-merit[found], -exact))]
+
     def take(self, positions: np.ndarray) -> "Ids":
         return Ids(self.labels[positions], self.names[positions])
 

@@ -40,3 +40,11 @@ def test_what_names_no_single_id_is_refused(asked):
 def test_several_ids_are_not_one(asked):
     with pytest.raises(sr.ParameterError, match="An id is one"):
         IDS.position(asked)
+
+
+def test_search_puts_the_exact_id_first_then_exact_names_then_merit():
+    ids = Ids(["17", "7", "a", "b", "c"], ["Ann", "Bo", "7", "Se7en", "Di"])
+    merit = np.array([3, 0, 1, 9, 5])
+    assert ids.search(" 7 ", merit).tolist() == [1, 2, 3, 0]
+    assert ids.search("ANN", merit).tolist() == [0]
+    assert ids.search(" ", merit).tolist() == ids.search(".*", merit).tolist() == []

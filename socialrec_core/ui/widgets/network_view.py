@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 import streamlit as st
 
-from socialrec_core.data.ids import Ids
 from socialrec_core.graphs.layout import Arrangement
 from socialrec_core.graphs.networks import Network
 from socialrec_core.plots.network_scene import Scene
@@ -67,20 +65,11 @@ def continued(key: str, subject: str, build: Callable[[Arrangement | None], Scen
     return scene
 
 
-def find(ids: Ids, query: str, merit: np.ndarray) -> list[int]:
-    """Positions whose id or name holds `query`: exact matches first, then by `merit`."""
-    exact = (ids.labels == query) * 2 + (ids.names.str.lower() == query.lower())
-    holds = [index.str.contains(query, case=False, regex=False) for index in (ids.names, ids.labels)]
-    found = np.flatnonzero(holds[0] | holds[1])
-    return found[np.lexsort((-merit[found], -exact[found]))][:_MATCHES_OFFERED].tolist()
-
-
 def search_box(net: Network, key: str, on_pick: Pick) -> None:
     """Picks the best match for what is typed, drawn or not, and offers the next few."""
 
     def matches() -> list[int]:
-        query = st.session_state[key].strip()
-        return find(net.ids, query, net.degree) if query else []
+        return net.ids.search(st.session_state[key], net.degree)[:_MATCHES_OFFERED].tolist()
 
     query = st.text_input(
         f"Find {'a user' if net.side == 'users' else 'an item'}",
@@ -88,7 +77,7 @@ def search_box(net: Network, key: str, on_pick: Pick) -> None:
         placeholder="Name or id, then Enter",
         icon=":material/search:",
         help="Part of a name is enough. Nodes that are not drawn are found too.",
-        on_change=lambda: on_pick(next(iter(matches()), None)),
+        on_change=lambda: on_pick(found[0]) if (found := matches()) else None,
     )
     found = matches()
     if query.strip() and not found:
