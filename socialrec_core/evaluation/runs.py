@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 from socialrec_core.compute.clock import work_clock
 from socialrec_core.compute.stopping import checkpoint
-from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.data.splits import ALL_DATA, Holdout, Split, Splitter, split, splitter
 from socialrec_core.errors import DivergenceError
 from socialrec_core.evaluation.groups import checked_cold
@@ -161,6 +161,10 @@ class Run:
     """The last step's notice, or which parameter to lower after divergence."""
     sample: int | None = None
     """How many users the curve's held-out scores come from, if not all."""
+    identity: str = ""
+    """The dataset's, under which a saved run is filed."""
+    origin: Origin = field(default_factory=Origin)
+    """The dataset's source, filters and liked setting."""
     by_user: dict[str, ByUser] = field(default_factory=dict, compare=False, repr=False)
     """Each user's share of `scores`, if `Watch.by_user` asked for it. It is not saved."""
 
@@ -313,10 +317,10 @@ class Runner:
             held = self._score(step.model, self._watched, recipe.protocols) if sample else scores
             point = replace(point, held=held, training=self._on_training(step.model))
         ending: Ending = "diverged" if self._divergence else "converged" if step.converged else "limit"
-        curve, notice = (*self.curve[:-1], point), self._divergence or step.notice
-        return Run(
-            recipe, self.data.name, self.data.fingerprint, curve, scores, ending, notice, sample, by_user
-        )
+        result = (*self.curve[:-1], point), scores, ending, self._divergence or step.notice, sample
+        data = self.data
+        origin = data.origin if data.has("ratings") else replace(data.origin, liked="any")
+        return Run(recipe, data.name, data.fingerprint, *result, data.identity, origin, by_user)
 
 
 def finish(data: Dataset, recipe: Recipe, watch: Watch = END_ONLY) -> Run:

@@ -4,15 +4,18 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from socialrec_core.evaluation.protocols import metric
+from socialrec_core.data.liked import Liked
+from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.evaluation.runs import Run
-from socialrec_core.history.saved import parameters
+from socialrec_core.history.saved import liked, parameters
 from socialrec_core.models.method import methods
 from socialrec_core.models.params import written
 
+_LIKED: dict[Liked, str] = {"middle": "above the middle", "any": "any rating"}
+
 
 def _facts(run: Run) -> dict[str, str]:
-    recipe, model = run.recipe, methods().get(run.recipe.model)
+    recipe, model, setting = run.recipe, methods().get(run.recipe.model), liked(run)
     # A saved run may name a model or a parameter that this release no longer has.
     labels = {name: spec.label for name, spec in model.params.specs().items()} if model else {}
     return {
@@ -22,11 +25,13 @@ def _facts(run: Run) -> dict[str, str]:
         },
         "Ending": f"{run.ending} at iteration {run.iterations}",
         "Seconds": f"{run.seconds:.2f}",
-        "Dataset": f"{run.dataset} ({run.fingerprint[:6]})",
+        "Dataset": f"{run.dataset} ({run.identity[:6]})",
         "Model": model.title if model else recipe.model,
         "Preset": recipe.preset,
         "Scored on": recipe.holdout.part,
-        "Training share": written(recipe.holdout.train_share),
+        "Split": recipe.holdout.label,
+        "Scored by": ", ".join(PROTOCOLS[name].title for name in recipe.protocols),
+        **({} if setting is None else {"Liked": _LIKED.get(setting) or f"{setting:g} or more"}),
         "Seed": str(recipe.seed),
         **{labels.get(name, name): written(value) for name, value in parameters(recipe).items()},
     }

@@ -1,21 +1,30 @@
-"""A saved run, and its JSON format. Files of every earlier format must keep opening."""
+"""A saved run, and the way to and from its file. Files of every earlier format must keep opening."""
 
+import codecs
 import hashlib
 import json
 import math
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, get_args
+from pathlib import Path
 
-from socialrec_core.data.splits import Holdout
+import msgspec
+
+from socialrec_core.data.dataset import Dataset, Origin
+from socialrec_core.data.filters import FILTERS
+from socialrec_core.data.liked import Liked
+from socialrec_core.data.splits import SPLITS, Holdout, Splitter
 from socialrec_core.errors import DataError, ParameterError
-from socialrec_core.evaluation.protocols import PROTOCOLS, Scores, metric
-from socialrec_core.evaluation.runs import Ending, Point, Recipe, Run
-from socialrec_core.models.params import Value
+from socialrec_core.evaluation.groups import checked_cold
+from socialrec_core.evaluation.protocols import PROTOCOLS, Scores, checked_ks, metric
+from socialrec_core.evaluation.runs import Point, Recipe, Run
+from socialrec_core.history import formats
+from socialrec_core.history.added import BEFORE_IT_WAS_ADDED
+from socialrec_core.history.formats import FORMAT
+from socialrec_core.models.params import Value, unknown
 
-FORMAT = 1
 MOST_BYTES = 50 * 2**20
 
 
@@ -25,17 +34,47 @@ class SavedRun:
     name: str = ""
     pinned: bool = False
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
+    first_format: int = FORMAT
+
+    @cached_property
+    def settings(self) -> str:
+        """All that decides the scores but the data, as text that is equal for equal settings."""
+        return json.dumps(
+            [msgspec.to_builtins(_stored_recipe(self.run.recipe)), liked(self.run)], sort_keys=True
+        )
 
     @cached_property
     def id(self) -> str:
         """Equal for the same recipe on the same data."""
-        identity = json.dumps([self.run.fingerprint, _recipe_json(self.run.recipe)], sort_keys=True)
-        return hashlib.sha256(identity.encode()).hexdigest()[:16]
+        # Only the other splits depend on times and given parts, which a dataset's identity leaves out.
+        data = self.run.identity if isinstance(self.run.recipe.holdout, Holdout) else self.run.fingerprint
+        return hashlib.sha256(f"{data} {self.settings}".encode()).hexdigest()[:16]
 
     @property
     def title(self) -> str:
         recipe = self.run.recipe
         return self.name or (recipe.model if obstacle(recipe) else recipe.label)
+
+
+def belongs_to(saved: SavedRun, data: Dataset) -> bool:
+    """Whether the run was made on this dataset, under whichever liked setting.
+
+    A dataset is known by its content. But the release that wrote format 1 read some files otherwise,
+    such as repeated ratings or a zip that holds its tags twice, so its runs are known by name too.
+    Uploads often share a name, so for them that counts only if they hold what that release ignored.
+    """
+    if saved.run.identity == data.identity:
+        return True
+    once_ignored = data.times is not None or len(data.taggings) or data.given
+    reread = saved.first_format == 1 and not data.synthetic and bool(data.origin.source or once_ignored)
+    return reread and saved.run.dataset == data.name
+
+
+def liked(run: Run) -> Liked | None:
+    """The liked setting under which the run was made; None if its scores do not depend on that."""
+    recipe = run.recipe
+    of_ratings = not obstacle(recipe) and recipe.method.task == "ratings" and "top-n" not in recipe.protocols
+    return None if of_ratings else run.origin.liked
 
 
 def obstacle(recipe: Recipe) -> str:
@@ -52,153 +91,108 @@ def parameters(recipe: Recipe) -> dict[str, Value]:
     return dict(recipe.values) if obstacle(recipe) else vars(recipe.params)
 
 
-def _recipe_json(recipe: Recipe) -> dict[str, Any]:
-    # Every value is stored, not just the changes, so a later release's defaults cannot alter a saved run.
-    return {
-        "model": recipe.model,
-        "preset": recipe.preset,
-        "parameters": parameters(recipe),
-        "seed": recipe.seed,
-        "holdout": {name: value for name, value in asdict(recipe.holdout).items() if name != "draw"},
-        "protocols": recipe.protocols,
-        "ks": recipe.ks,
-    }
+def _stored_recipe(recipe: Recipe) -> formats.Recipe:
+    split = formats.Split(recipe.holdout.kind, **asdict(recipe.holdout))
+    scoring = list(recipe.protocols), list(recipe.ks) if recipe.ks else None
+    return formats.Recipe(
+        recipe.model, recipe.preset, parameters(recipe), recipe.seed, *scoring, split, recipe.cold
+    )
 
 
-def _finite(scores: Scores) -> dict[str, float | None]:
+def _finite(scores: Scores) -> formats.Numbers:
     return {name: float(value) if math.isfinite(value) else None for name, value in scores.items()}
 
 
-def _run_json(saved: SavedRun) -> dict[str, Any]:
-    run = saved.run
-    return {
-        "name": saved.name,
-        "pinned": saved.pinned,
-        "time": saved.time.isoformat(),
-        "dataset": {"name": run.dataset, "fingerprint": run.fingerprint},
-        "recipe": _recipe_json(run.recipe),
-        "ending": run.ending,
-        "notice": run.notice,
-        "scores": _finite(run.scores),
-        "sample": run.sample,
-        "curve": [
-            {"iteration": point.iteration, "seconds": point.seconds}
-            | {part: _finite(getattr(point, part)) for part in ("terms", "held", "training")}
-            for point in run.curve
+def same_scores(first: Run, second: Run) -> bool:
+    return _finite(first.scores) == _finite(second.scores)
+
+
+def _stored(saved: SavedRun) -> formats.Run:
+    run, origin = saved.run, saved.run.origin
+    # Runs are passed around, so the paths of the user's own files stay out of them.
+    source = [each for each in origin.source if not Path(each).is_absolute()]
+    return formats.Run(
+        name=saved.name,
+        pinned=saved.pinned,
+        time=saved.time,
+        first_format=saved.first_format,
+        dataset=formats.Dataset(
+            run.dataset, run.identity, run.fingerprint, source, dict(origin.filters), origin.liked
+        ),
+        recipe=_stored_recipe(run.recipe),
+        ending=run.ending,
+        notice=run.notice,
+        scores=_finite(run.scores),
+        sample=run.sample,
+        curve=[
+            formats.Point(each.iteration, each.seconds, *map(_finite, (each.terms, each.held, each.training)))
+            for each in run.curve
         ],
-    }
+    )
 
 
 def dumps(runs: Iterable[SavedRun]) -> bytes:
     """One run or many, in the same format."""
-    return json.dumps(
-        {"format": FORMAT, "runs": [_run_json(saved) for saved in runs]}, allow_nan=False
-    ).encode()
+    return json.dumps(msgspec.to_builtins({"format": FORMAT, "runs": list(map(_stored, runs))})).encode()
 
 
-def _typed(value: Any, *kinds: type) -> Any:
-    if type(value) not in kinds:
-        raise TypeError(f"expected {kinds[0].__name__}, found {type(value).__name__}")
-    return value.encode().decode() if isinstance(value, str) else value
+def _numbers(stored: formats.Numbers) -> Scores:
+    return {name: math.nan if value is None else value for name, value in stored.items()}
 
 
-def _among(value: Any, options: Iterable[str]) -> Any:
-    if value not in options:
-        raise ValueError(f"{value!r} is none of {', '.join(options)}")
-    return value
-
-
-def _count(value: Any) -> int:
-    if not 0 <= _typed(value, int) < 2**63:
-        raise ValueError(f"{value} is out of range")
-    return value
-
-
-def _amount(value: Any) -> float:
-    if not math.isfinite(_typed(value, float, int)):
-        raise ValueError(f"{value} is not a finite number")
-    return float(value)
-
-
-def _value(value: Any) -> Value:
-    if not isinstance(_typed(value, float, int, bool, str), bool | str):
-        _amount(value)
-    return value
-
-
-def _numbers(stored: Any) -> Scores:
-    return {
-        _typed(name, str): math.nan if value is None else _amount(value) for name, value in stored.items()
-    }
-
-
-def _scores(stored: Any) -> Scores:
+def _scores(stored: formats.Numbers) -> Scores:
     return {metric(name).name: value for name, value in _numbers(stored).items()}
 
 
-def _recipe(stored: Any) -> Recipe:
-    split = stored["holdout"]
-    holdout = Holdout(
-        _amount(split["train_share"]),
-        _count(split["fold"]),
-        _count(split["seed"]),
-        _among(split["part"], ("validation", "test")),
-        _typed(split["hide_links"], bool),
-    )
-    protocols = tuple(_among(name, PROTOCOLS) for name in stored["protocols"])
-    if not protocols:
-        raise ValueError("a run has no protocol")
-    ks = tuple(map(_count, stored["ks"] or ())) or None
-    values = tuple((_typed(name, str), _value(value)) for name, value in stored["parameters"].items())
-    model, preset = _typed(stored["model"], str), _typed(stored["preset"], str)
-    recipe = Recipe(model, preset, values, _count(stored["seed"]), holdout, protocols, ks)
+def _check_names(noun: str, names: Iterable[str], known: Mapping[str, object]) -> None:
+    for name in names:
+        if name not in known:
+            raise unknown(noun, name, known)
+
+
+def _splitter(stored: formats.Split) -> Splitter:
+    _check_names("split", [stored.kind], SPLITS)
+    kind = SPLITS[stored.kind]
+    values = {each.name: getattr(stored, each.name) for each in fields(kind)}
+    return kind(**{name: value for name, value in values.items() if value is not None})
+
+
+def _recipe(stored: formats.Recipe) -> Recipe:
+    _check_names("protocol", stored.protocols, PROTOCOLS)
+    values = tuple((BEFORE_IT_WAS_ADDED.get(stored.model, {}) | stored.parameters).items())
+    scoring = tuple(stored.protocols), checked_ks(stored.ks), checked_cold(stored.cold)
+    recipe = Recipe(stored.model, stored.preset, values, stored.seed, _splitter(stored.split), *scoring)
     return recipe if obstacle(recipe) else recipe.having({})
 
 
-def _saved(stored: Any) -> SavedRun:
+def _saved(stored: formats.Run) -> SavedRun:
+    data = stored.dataset
+    _check_names("filter", data.filters, FILTERS)
     curve = tuple(
-        Point(
-            _count(point["iteration"]),
-            _amount(point["seconds"]),
-            _numbers(point["terms"]),
-            _scores(point["held"]),
-            _scores(point["training"]),
-        )
-        for point in stored["curve"]
+        Point(each.iteration, each.seconds, _numbers(each.terms), _scores(each.held), _scores(each.training))
+        for each in stored.curve
     )
-    if not curve:
-        raise ValueError("a run has no curve")
-    run = Run(
-        _recipe(stored["recipe"]),
-        _typed(stored["dataset"]["name"], str),
-        _typed(stored["dataset"]["fingerprint"], str),
-        curve,
-        _scores(stored["scores"]),
-        _among(stored["ending"], get_args(Ending)),
-        _typed(stored["notice"], str),
-        None if stored["sample"] is None else _count(stored["sample"]),
-    )
-    time = datetime.fromisoformat(stored["time"]).astimezone(UTC)
-    return SavedRun(run, _typed(stored["name"], str), _typed(stored["pinned"], bool), time)
+    result = curve, _scores(stored.scores), stored.ending, stored.notice, stored.sample
+    origin = Origin(tuple(data.source), dict(data.filters), data.liked)
+    run = Run(_recipe(stored.recipe), data.name, data.fingerprint, *result, data.identity, origin)
+    return SavedRun(run, stored.name, stored.pinned, stored.time.astimezone(UTC), stored.first_format)
 
 
 def loads(content: bytes) -> list[SavedRun]:
-    """The runs in a file. Raises `DataError` with the cause if it cannot be read."""
+    """The runs in a file of any format. Raises `DataError` with the cause if it cannot be read."""
     if len(content) > MOST_BYTES:
         raise DataError(f"A file of runs may hold {MOST_BYTES >> 20} MB at most. Export fewer at a time.")
-    runs: list[SavedRun] = []
+    content, runs = content.removeprefix(codecs.BOM_UTF8), []
     damaged = "This is not a readable file of saved runs"
     try:
-        document = _typed(json.loads(content), dict)
-        if _count(document["format"]) <= FORMAT:
-            for number, stored in enumerate(_typed(document["runs"], list), 1):
+        if (version := msgspec.json.decode(content, type=formats.Version).format) <= FORMAT:
+            for number, text in enumerate(msgspec.json.decode(content, type=formats.File).runs, 1):
                 damaged = f"Run {number} of this file is damaged"
-                runs.append(_saved(stored))
+                if version == 1:
+                    runs.append(_saved(msgspec.json.decode(text, type=formats.Run1).migrated()))
+                else:
+                    runs.append(_saved(msgspec.json.decode(text, type=formats.Run)))
             return runs
-    except KeyError as error:
-        raise DataError(f"{damaged}: it lacks the field {error}.") from None
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+    except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
         raise DataError(f"{damaged}: {str(error)[:300].rstrip('.')}.") from None
-    raise DataError(
-        f"These runs are in format {document['format']}, from a newer socialrec. Upgrade to open them."
-    )
+    raise DataError(f"These runs are in format {version}, from a newer socialrec. Upgrade to open them.")

@@ -34,6 +34,7 @@ def as_python(recipe: Recipe, origin: Origin) -> str:
         "import socialrec_core as sr",
         *(f"from socialrec_core.{each}" for each in imports),
         "",
+        *([f"sr.register({str(plugin)!r})"] if (plugin := recipe.method.file) else []),
         f"data = {loading}",
         f"values = {dict(recipe.values)}",
         f"holdout = {kind}({', '.join(_keywords(_changed(recipe.holdout)))})",
@@ -47,6 +48,7 @@ def as_python(recipe: Recipe, origin: Origin) -> str:
 def as_command(recipe: Recipe, origin: Origin) -> str:
     holdout = recipe.holdout
     options = {
+        "plugin": recipe.method.file or None,
         "model": recipe.model,
         "preset": None if recipe.preset == "recommended" else recipe.preset,
         "seed": recipe.seed or None,

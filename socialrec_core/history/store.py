@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -10,8 +11,10 @@ from typing import Protocol
 
 import platformdirs
 
+from socialrec_core.data.dataset import Dataset
 from socialrec_core.errors import DataError
-from socialrec_core.history.saved import SavedRun, dumps, loads
+from socialrec_core.evaluation.runs import Run
+from socialrec_core.history.saved import SavedRun, belongs_to, dumps, loads, same_scores
 
 MOST_IN_MEMORY = 200
 _FILES_REMEMBERED = 10_000
@@ -119,8 +122,33 @@ class FolderStore:
 
 
 def add(store: Store, runs: Iterable[SavedRun]) -> int:
-    """Keep the runs that are new, and count them. One that is there already keeps its name and pin."""
+    """Import runs, and count those that are new. One that is there already stays as it is."""
     known = store.all()
     new = {saved.id: saved for saved in runs if saved.id not in known}
     store.put(*new.values())
     return len(new)
+
+
+def record(store: Store, run: Run, data: Dataset) -> None:
+    """Keep a run that has just finished on `data`.
+
+    If it repeats a saved one, it takes that one's place, name and pin: a newer release may score it
+    otherwise.
+    """
+    new, known = SavedRun(run), store.all()
+    old = known.get(new.id) or next((saved for saved in known.values() if _repeats(new, saved, data)), None)
+    if old is None:
+        store.put(new)
+    elif old.first_format != new.first_format or not same_scores(old.run, run):
+        store.put(replace(new, name=old.name, pinned=old.pinned))
+        if old.id != new.id:
+            store.delete(old.id)
+
+
+def _repeats(new: SavedRun, old: SavedRun, data: Dataset) -> bool:
+    """Whether `old` is the same run on the same files, as an earlier release read them."""
+    return (
+        old.first_format == 1
+        and old.settings == new.settings
+        and all(belongs_to(each, data) for each in (old, new))
+    )

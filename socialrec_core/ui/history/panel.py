@@ -11,7 +11,7 @@ from socialrec_core.errors import SocialrecError
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.evaluation.runs import Run
 from socialrec_core.history.differences import differences
-from socialrec_core.history.saved import MOST_BYTES, SavedRun, dumps, loads, obstacle
+from socialrec_core.history.saved import MOST_BYTES, SavedRun, belongs_to, dumps, loads, obstacle
 from socialrec_core.history.snippets import PLACEHOLDER, as_command, as_python
 from socialrec_core.history.store import Store, add, runs_folder
 from socialrec_core.plots.grid import grid
@@ -197,7 +197,7 @@ def show_history(data: Dataset, toolbar: Any) -> None:
             f"Runs are saved in {runs_folder()}." if server.single_user else "Runs last as long as this tab."
         )
         st.caption(plain(f"Tick several runs to overlay and diff them. {where}"))
-    runs = [saved for saved in saved_runs if scope == "all" or saved.run.fingerprint == data.fingerprint]
+    runs = [saved for saved in saved_runs if scope == "all" or belongs_to(saved, data)]
     if not runs:
         others = f" Other datasets have {len(saved_runs)}." if saved_runs else ""
         hint(f"No runs yet. Each run that finishes on the Train page appears here.{others}")

@@ -12,8 +12,7 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.splits import Splitter, possible_splits, splitter
 from socialrec_core.errors import ParameterError, SocialrecError
 from socialrec_core.evaluation.runs import Recipe, Run
-from socialrec_core.history.saved import SavedRun
-from socialrec_core.history.store import FolderStore, Store, add, runs_folder
+from socialrec_core.history.store import FolderStore, Store, record, runs_folder
 from socialrec_core.models.method import Method, method
 from socialrec_core.models.params import Params, Value
 from socialrec_core.ui.tab import address, datasets, server
@@ -216,7 +215,7 @@ class Tab:
     def record(self, run: Run) -> None:
         """Keep a finished run in the history."""
         try:
-            add(self.history, [SavedRun(run)])
+            record(self.history, run, self.data)
         except SocialrecError as error:
             notify(error)
 
