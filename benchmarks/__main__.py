@@ -4,7 +4,17 @@ import argparse
 import subprocess
 import sys
 
-OURS = ("features", "loading", "networks", "places", "sweeps", "pages", "network_slider", "classroom")
+OURS = (
+    "features",
+    "loading",
+    "networks",
+    "places",
+    "sweeps",
+    "compare",
+    "pages",
+    "network_slider",
+    "classroom",
+)
 WITH_PEERS = ("training", "neighbours", "bayes", "top_n")
 
 

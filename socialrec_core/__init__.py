@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from socialrec_core.errors import DataError, DivergenceError, ParameterError, PluginError, SocialrecError
 
 if TYPE_CHECKING:
+    from socialrec_core.comparing import compare
     from socialrec_core.data.dataset import Dataset
     from socialrec_core.data.loading import load
     from socialrec_core.data.splits.export import export_split
@@ -22,6 +23,7 @@ __all__ = [
     "ParameterError",
     "PluginError",
     "SocialrecError",
+    "compare",
     "evaluate",
     "export_split",
     "fit",
@@ -35,6 +37,7 @@ __all__ = [
 # Imported on first use, so that `socialrec --help` and the launcher do not wait for numba and pandas.
 _MODULES = {
     "Dataset": "data.dataset",
+    "compare": "comparing",
     "evaluate": "evaluation.crossval",
     "export_split": "data.splits.export",
     "fit": "models.training",

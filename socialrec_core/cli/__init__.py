@@ -14,6 +14,7 @@ from socialrec_core.errors import PluginError, SocialrecError
 
 COMMANDS = {
     "models": "list the models, or one model's parameters",
+    "compare": "find the model that suits a dataset",
     "evaluate": "score a model on held-out data",
     "split": "write a split's train and test parts as files",
     "sweep": "score a grid of one or two parameters",

@@ -5,6 +5,7 @@ import numpy as np
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, row_sizes
 from socialrec_core.errors import ParameterError
+from socialrec_core.evaluation.relinking import linked_users
 
 COLD = 5
 """The usual cut-off: a cold user or item has at most this many interactions in the training part."""
@@ -37,7 +38,7 @@ def group_title(group: str, cold: int) -> str:
 
 def user_groups(train: Dataset, cold: int) -> dict[str, np.ndarray]:
     """A mask of users for each group. Data without links has no groups by friends."""
-    few, linked = row_sizes(train.matrix) <= cold, row_sizes(train.friends) > 0
+    few, linked = row_sizes(train.matrix) <= cold, linked_users(train)
     by_links = {"with_friends": linked, "without_friends": ~linked} if linked.any() else {}
     return {"cold_users": few, "active_users": ~few} | by_links
 

@@ -1,21 +1,15 @@
 """The unit of work of sweeps, searches and comparisons: one run, and what is kept of it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from socialrec_core.compute.cache import cached
-from socialrec_core.data.dataset import Dataset, Part
-from socialrec_core.data.sparse import entry_rows, from_entries, row_sizes
+from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.splits import Splitter
 from socialrec_core.errors import SocialrecError
+from socialrec_core.evaluation.relinking import Links, with_links
 from socialrec_core.evaluation.runs import END_ONLY, Recipe, Run, Watch, finish
-
-Links = Literal["real", "shuffled", "none"]
 
 
 @dataclass(frozen=True)
@@ -45,34 +39,6 @@ def counted(job: Job, results: Results) -> Run | None:
     """The job's run, unless it is unfinished, has diverged or has failed."""
     run = results.get(job)
     return None if run is None or run.problem else run
-
-
-class _Unlinked(Dataset):
-    """Has a network in which nobody is linked, so that a model that needs a network still trains."""
-
-    def has(self, part: Part) -> bool:
-        return part == "links" or super().has(part)
-
-    @cached_property
-    def fingerprint(self) -> str:
-        return f"{super().fingerprint} unlinked"
-
-
-def with_links(data: Dataset, links: Links, seed: int) -> Dataset:
-    return data if links == "real" else _relinked(data, links, seed)
-
-
-@cached
-def _relinked(data: Dataset, links: Links, seed: int) -> Dataset:
-    """Shuffling makes the linked users trade places: the network keeps its shape and loses its meaning."""
-    if links == "none":
-        parts = {part.name: getattr(data, part.name) for part in fields(Dataset)}
-        return _Unlinked(**parts | {"links": csr_array(data.links.shape)})
-    linked = np.flatnonzero(row_sizes(data.friends))
-    moved = np.arange(len(data.users))
-    moved[linked] = np.random.default_rng(seed).permutation(linked)
-    ends = moved[entry_rows(data.links)], moved[data.links.indices]
-    return replace(data, links=from_entries(*ends, data.links.data, data.links.shape))
 
 
 def measured(jobs: Sequence[Job], results: Results, read: Callable[[Run], float]) -> np.ndarray:

@@ -280,6 +280,11 @@ def sample_users(parts: Split, most: int | None) -> Split:
     return only_users(parts, chosen)
 
 
+def chance_order(parts: Split, ks: Sequence[int]) -> Scores:
+    """What a random order of each user's held-out ratings scores on average."""
+    return _plain(scorers.order_by(pattern(parts.held), parts, ks)(None))
+
+
 @cached
 def baselines(
     data: Dataset,
@@ -301,5 +306,5 @@ def baselines(
     }
     lines = {label[protocol]: score(fit(chosen.baseline, parts.train), parts, [protocol], ks, cold)}
     if protocol == "order":
-        lines["Random order"] = _plain(scorers.order_by(pattern(parts.held), parts, ks or chosen.ks)(None))
+        lines["Random order"] = chance_order(parts, ks or chosen.ks)
     return lines

@@ -1,13 +1,15 @@
 """What each protocol asks of a model. It asks once, and the answer can then be scored group by group."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.top import Top
+from socialrec_core.compute.top import NOTHING, Top
 from socialrec_core.data.sparse import (
     column_sizes,
+    contains,
     entry_rows,
     row_sizes,
     select_entries,
@@ -65,9 +67,27 @@ def _lists(
     return users, (top(users, length) if len(users) else Top.empty(0, length)).positions
 
 
+def _without(top: Callable[[np.ndarray, int], Top], known: csr_array, users: np.ndarray, n: int) -> Top:
+    """The lists of `top`, less the cells of `known`. Users with about as many of those are asked together."""
+    lists, tiers = Top.empty(len(users), n), np.ceil(np.log2(1 + row_sizes(known)[users])).astype(int)
+    for tier in np.unique(tiers):
+        block = users[tiers == tier]
+        longer = top(block, min(n + 2**tier - 1, known.shape[1])).positions
+        dropped = contains(known, block[:, None], longer)
+        places = np.argsort(dropped, axis=1, kind="stable")[:, :n]
+        lists.positions[tiers == tier] = np.take_along_axis(
+            np.where(dropped, NOTHING, longer), places, axis=1
+        )
+    return lists
+
+
 def top_n(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
     liked, seen = parts.train.only_liked(parts.held), parts.train.matrix
-    users, lists = _lists(model.top_items, liked, ks)
+    top: Callable[[np.ndarray, int], Top] = model.top_items
+    if "validation" in parts.train.given:
+        # The user has seen these items too, though the model did not train on them.
+        top = partial(_without, top, parts.train.given["validation"])
+    users, lists = _lists(top, liked, ks)
     of_lists: Values = {
         **metrics.coverage(lists, seen.shape[1], ks),
         **metrics.list_popularity(users, lists, column_sizes(seen), np.count_nonzero(row_sizes(seen)), ks),

@@ -6,6 +6,7 @@ score varies when that part's users are drawn again with replacement (the bootst
 
 from dataclasses import dataclass
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -35,9 +36,31 @@ class Estimate:
     margin: float
 
     def __str__(self) -> str:
-        if np.isnan(self.mean):
-            return "–"
-        return f"{self.mean:.4f}" + (f" ± {self.margin:.4f}" if np.isfinite(self.margin) else "")
+        return written_score(self.mean) + (f" ± {self.margin:.4f}" if np.isfinite(self.margin) else "")
+
+    @property
+    def signed(self) -> str:
+        """As a difference is written."""
+        return "+" * (self.mean > 0) + str(self).replace("-", "−")
+
+
+def written_score(score: float) -> str:
+    return "–" if np.isnan(score) else f"{score:.{4 if abs(score) < 100 else 1}f}"
+
+
+def written_share(share: float) -> str:
+    """The size of a relative difference, such as ``12%`` or ``0.43%``."""
+    size = abs(share) * 100
+    if not np.isfinite(size):
+        return "far"
+    return f"{size:.0f}%" if size >= 9.95 else "under 0.01%" if size < 0.01 else f"{size:.2g}%"
+
+
+def written_p(p: float) -> str:
+    """Such as ``= 0.012`` or ``< 0.001``. Rounding never carries p across 0.05."""
+    if p < 0.001:
+        return "< 0.001"
+    return f"= {min(p, 0.049) if p < 1 - LEVEL else p:.3f}"
 
 
 @lru_cache(maxsize=8)
@@ -48,8 +71,17 @@ def _multiplicities(lots: int) -> np.ndarray:
     return np.array(list(drawn), np.float32)
 
 
+_resamples: WeakKeyDictionary[ByUser, np.ndarray] = WeakKeyDictionary()
+
+
 def _resampled(scores: ByUser) -> np.ndarray:
-    """The score of each resample of the users."""
+    """The score of each resample of the users. Tables and charts ask many times, so it is kept."""
+    if scores not in _resamples:
+        _resamples[scores] = _resample(scores)
+    return _resamples[scores]
+
+
+def _resample(scores: ByUser) -> np.ndarray:
     users = len(scores.users)
     lots = min(users, _LOTS)
     lot_of = np.random.default_rng(0).permutation(users) % lots

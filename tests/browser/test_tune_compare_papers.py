@@ -1,10 +1,9 @@
 import re
 import sys
 
-import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.browser import PATIENCE, open_tab, settle
+from benchmarks.browser import PATIENCE, settle
 from socialrec_core.paths import APP_FOLDER
 
 expect.set_options(timeout=PATIENCE * 1000)
@@ -89,19 +88,6 @@ def test_runs_are_saved_for_a_local_user_and_private_otherwise(visit, server, st
     page.get_by_role("button", name="Delete 1 run for good").locator("visible=true").click()
     expect(page.get_by_text("No runs yet")).to_be_visible()
     assert sum(name in file.read_text() for file in (server.folder / "runs").glob("*.json")) == 1
-
-
-def test_a_comparison_exports_a_report_that_draws_offline(visit, browser, tmp_path):
-    page = visit("compare?dataset=classroom&models_error=sr2,mf&folds=2&question=network")
-    run(page, "Run the test")
-    expect(page.get_by_test_id("stTable").first).to_contain_text("Shuffled network")
-    page.get_by_role("radio", name="Which model is best?").click()
-    run(page, "Compare")
-    assert pd.read_csv(downloaded(page, "CSV", tmp_path)).model.tolist() == ["SR2", "MF", "Mean + biases"]
-    report = open_tab(browser, downloaded(page, "Report", tmp_path).as_uri())
-    expect(report.page.locator(".js-plotly-plot")).to_have_count(4)
-    expect(report.page.get_by_text("Does the network help SR2?")).to_be_visible()
-    assert report.close() == []
 
 
 def test_a_lesson_steps_forward_and_judges_an_experiment(visit):

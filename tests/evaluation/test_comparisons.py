@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,14 +9,14 @@ import socialrec_core as sr
 from socialrec_core.data.build import from_frames
 from socialrec_core.data.sparse import entry_rows, row_sizes
 from socialrec_core.data.splits import Holdout, split
-from socialrec_core.evaluation.comparisons import Comparison, can_drop_network, network_answer
+from socialrec_core.evaluation.comparisons import Comparison, verdict
 from socialrec_core.evaluation.executors import completed
-from socialrec_core.evaluation.jobs import Job, perform, with_links
+from socialrec_core.evaluation.jobs import Job, perform
+from socialrec_core.evaluation.network_test import can_drop_network, may_read_network
+from socialrec_core.evaluation.relinking import with_links
 from socialrec_core.evaluation.runs import NOW_AND_THEN, Recipe, Watch
 from socialrec_core.evaluation.statistics import estimate, paired, shape_margins
-from socialrec_core.evaluation.tables import caption, readable, to_latex
 from socialrec_core.models.method import methods
-from socialrec_core.plots.report import html_report
 
 FILMS = sr.load("films")
 
@@ -26,7 +24,7 @@ FILMS = sr.load("films")
 @pytest.fixture(scope="module")
 def compared():
     recipes = [Recipe.of(FILMS, "mf"), Recipe.of(FILMS, "mf", "paper", {"iterations": 5})]
-    comparison = Comparison.of(FILMS, recipes, ["error"], 3, seed=1, watch=Watch(NOW_AND_THEN), groups=True)
+    comparison = Comparison.of(FILMS, recipes, ["error"], 3, seed=1, watch=Watch(NOW_AND_THEN), cold=5)
     return comparison, completed(FILMS, comparison.jobs)
 
 
@@ -100,17 +98,26 @@ def test_a_network_that_alone_predicts_taste_is_found_to_help():
     data = from_frames(
         pd.DataFrame({"user": users, "item": items, "value": values}), kind="ratings", links=links
     )
-    test = Comparison.of_networks(data, Recipe.of(data, "socialmf", values={"social": 10}), "error")
-    assert network_answer(test, completed(data, test.jobs), "rmse").startswith("Yes")
+    table = sr.compare(data, "ratings", [Recipe.of(data, "socialmf", values={"social": 10}), "bias"])
+    assert table.tables["network-test"].answer.startswith("Yes")
+    assert "the network helped SocialMF" in table.answer
 
 
-def test_users_text_stays_text_in_exports(compared):
-    comparison, results = compared
-    data = replace(FILMS, name=r"</script><b>50% of R&D_\input{x}", credit="<img src=x onerror=alert(1)>")
-    latex = to_latex(readable(comparison, results, "rmse"), caption(data, comparison, "rmse"))
-    assert r"50\% of R\&D\_\textbackslash{}input\{x\}" in latex
-    assert latex.isascii()
-    body = html_report(data, comparison, results, "rmse").decode().partition("<body><h1>")[2]
-    assert "&lt;/script&gt;&lt;b&gt;50% of R&amp;D" in body
-    assert "<img" not in body
-    assert "<b>50%" not in body
+def test_the_models_that_the_network_can_change_are_known_beforehand():
+    data = sr.load("classroom")
+    unsocial = [recipe for name in methods() if not may_read_network(recipe := Recipe.of(data, name))]
+    assert {"mf", "popular"} <= {recipe.model for recipe in unsocial}
+    for recipe in unsocial:
+        real, none = (perform(data, Job(recipe, links=links)).scores for links in ("real", "none"))
+        assert real == pytest.approx(none, nan_ok=True), recipe.model
+
+
+def test_the_verdict_never_contradicts_p():
+    scores = np.array([0.8, 0.9, 0.7])
+    gaps = ([-0.01] * 3, [-1e-5] * 3, [0.1, -0.1, 0.01], [0.01] * 3)
+    assert [verdict(paired(scores + gap, scores, Holdout()), False) for gap in gaps] == [
+        "better",
+        "better by under 0.1%",
+        "within noise",
+        "worse",
+    ]

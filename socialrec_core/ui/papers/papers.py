@@ -12,18 +12,18 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.evaluation.comparisons import Comparison
 from socialrec_core.evaluation.jobs import Results
 from socialrec_core.evaluation.sweeps import Sweep
+from socialrec_core.evaluation.tables import caption, readable
 from socialrec_core.models.method import method
 from socialrec_core.papers import LESSONS
 from socialrec_core.papers.experiment import PLANTED, Experiment, Paper, Plan, Series
 from socialrec_core.papers.verdicts import Finding, Verdict
 from socialrec_core.plots import comparing
 from socialrec_core.plots.tuning import sweep_curve
-from socialrec_core.ui.compare.comparing import show_scores
 from socialrec_core.ui.tab.address import PRESET
 from socialrec_core.ui.tab.state import current_tab
 from socialrec_core.ui.tasks.jobs import results_of, run_jobs
 from socialrec_core.ui.widgets import controls
-from socialrec_core.ui.widgets.display import chart, hint
+from socialrec_core.ui.widgets.display import chart, hint, show_table
 from socialrec_core.ui.widgets.model_controls import FOLDS
 from socialrec_core.ui.widgets.text import plain
 
@@ -159,7 +159,10 @@ def _draw_experiment(data: Dataset, experiment: Experiment, plans: dict[str, Pla
     for preset, plan in plans.items():
         if isinstance(plan, Comparison) and experiment.view == "table":
             st.markdown(f"**{_COLUMNS[preset]}**")
-            show_scores(data, plan, experiment.metrics[0], live)
+            name = experiment.metrics[0]
+            shown = [each.name for each in plan.metrics(plan.protocols[0])]
+            show_table(readable(plan, results, name, shown))
+            st.caption(plain(caption(data, plan, name)))
 
 
 def _draw_verdicts(data: Dataset, paper: Paper, plans: Plans, live: str) -> None:

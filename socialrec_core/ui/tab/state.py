@@ -27,6 +27,13 @@ T = TypeVar("T")
 _TASKS_KEPT = 4
 
 
+@dataclass
+class Tuned:
+    """By model: the dataset, the sliders and the split as they were when a slider last moved."""
+
+    splits: dict[str, tuple[str, tuple[str, Params], Splitter]] = field(default_factory=dict)
+
+
 @dataclass(eq=False)
 class Tab:
     """The fields down to `values` are what the address holds. Pages change them through the methods."""
@@ -144,22 +151,35 @@ class Tab:
         """Choose a model, at a preset with some `values` changed. Other models keep their own."""
         self.sliders[model] = preset, method(model).params.of(preset, values)
         self.chosen_model = model
+        self._note_split(model)
 
     def set_parameters(self, model: str, values: Mapping[str, Any]) -> None:
         """Choose a model, and move some of its sliders."""
         preset, params = self.sliders_of(model)
         self.sliders[model], self.chosen_model = (preset, params.having(values)), model
+        self._note_split(model)
+
+    def _note_split(self, model: str) -> None:
+        self.shelf.keep(Tuned).splits[model] = self.data.identity, self.sliders[model], self.holdout.test()
+
+    def tuned_on(self, model: str) -> Splitter:
+        """The split on which a model's sliders were set. Sliders from a link belong to the link's split."""
+        *noted, holdout = self.shelf.keep(Tuned).splits.get(model, (None, None, self.holdout))
+        return holdout if noted == [self.data.identity, self.sliders_of(model)] else self.holdout.test()
 
     def set_parameter(self, model: str, name: str, value: Value) -> None:
         self.set_parameters(model, {name: value})
 
     def restore(self, recipe: Recipe) -> None:
         """Put a recipe's model, sliders, split and seed on the controls, or raise and change nothing."""
-        share = address.TRAIN_SHARE.check(getattr(recipe.holdout, "train_share", self.train_share))
-        seed = address.SEED.check(recipe.seed)
+        method(recipe.model).params.of(recipe.preset, dict(recipe.values))
+        self.use_split(replace(recipe.holdout, seed=recipe.seed))
         self.set_sliders(recipe.model, recipe.preset, dict(recipe.values))
-        self.train_share, self.seed = float(share), int(seed)
-        self.split = recipe.holdout.kind if recipe.holdout.kind in possible_splits(self.data) else None
+
+    def use_split(self, holdout: Splitter) -> None:
+        share = address.TRAIN_SHARE.check(getattr(holdout, "train_share", self.train_share))
+        self.train_share, self.seed = float(share), int(address.SEED.check(holdout.seed))
+        self.split = holdout.kind if holdout.kind in possible_splits(self.data) else None
 
     # The pages' own values
 
