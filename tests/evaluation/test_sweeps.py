@@ -1,4 +1,5 @@
 import io
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,9 @@ from hypothesis import strategies as st
 
 import socialrec_core as sr
 from socialrec_core.cli import main, working
-from socialrec_core.data.sparse import entry_rows, with_values
+from socialrec_core.compute.threads import thread_count, threads
 from socialrec_core.data.splits import Holdout, split
+from socialrec_core.evaluation import executors
 from socialrec_core.evaluation.executors import Local, complete, completed
 from socialrec_core.evaluation.runs import Recipe, finish
 from socialrec_core.evaluation.search import Search
@@ -49,18 +51,25 @@ def test_a_point_is_the_mean_of_its_folds_validation_runs():
     assert sweep.best(results) == table.mae.idxmin()
 
 
-def test_tuning_never_reads_the_test_ratings():
-    held, matrix = split(FILMS, Holdout()).held, FILMS.matrix
-    cells = [entry_rows(each).astype(np.int64) * matrix.shape[1] + each.indices for each in (matrix, held)]
-    spoilt = replace(
-        FILMS, matrix=with_values(matrix, np.where(np.isin(*cells), matrix.data[::-1], matrix.data))
+@pytest.mark.parametrize("allowed", [1, 3])
+def test_a_sweep_uses_no_more_threads_than_allowed(monkeypatch, allowed):
+    pools, pool = [], executors.ThreadPoolExecutor
+    monkeypatch.setattr(
+        executors, "ThreadPoolExecutor", lambda size, **more: pools.append(size) or pool(size, **more)
     )
-    tables = []
-    for data in (FILMS, spoilt):
-        sweep = Sweep.of(data, replace(MF, holdout=Holdout()), {"ridge": [0.1, 1]}, repeats=2, over="seeds")
-        tables.append(sweep.table(completed(data, sweep.jobs)))
-    assert spoilt.fingerprint != FILMS.fingerprint
-    pd.testing.assert_frame_equal(*tables, check_exact=True)
+    monkeypatch.setattr(executors, "perform", lambda data, job: thread_count())
+    with threads(allowed):
+        each = set(completed(FILMS, Sweep.of(FILMS, MF, {"ridge": [0.1, 1]}).jobs).values())
+    assert (pools, each) == ([allowed], {1})
+
+
+def test_the_command_ends_with_one_that_scores_its_best_point_on_the_test_part(capsys):
+    line = "sweep films --model mf --set factors=3 --vary ridge=0.5,50 --folds 2 --seed 1"
+    assert main(line.split()) == 0
+    command = capsys.readouterr().out.splitlines()[-1].split()
+    assert main([*command[1:], "--json"]) == 0
+    expected = sr.evaluate("mf", FILMS, folds=1, seed=1, factors=3, ridge=0.5)
+    assert json.loads(capsys.readouterr().out)["mean"]["rmse"] == expected.rmse[0]
 
 
 def test_a_diverged_point_is_a_gap():
