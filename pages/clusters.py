@@ -43,7 +43,7 @@ if isinstance(model, CoClusterModel):
     if data.has("places"):
         with places:
             st.subheader("Places by cluster", anchor=False)
-            panels.show_map(model, labels, table, choice)
+            panels.show_map(data, model, labels, table, choice)
         core, matrix = st.columns(2, gap="medium")
     else:
         core, matrix = places, st.container()

@@ -25,7 +25,7 @@ LENGTH = Spec(
 
 def every_list(model: Model, n: int) -> bytes:
     """All users' lists as CSV, with the items' names."""
-    table, items = model.recommend_all(n), model.data.items
+    table, items = model.recommend_all(n), model.known.items
     table.insert(3, "name", items.names[items.positions(table["item"])])
     return to_csv(table)
 
@@ -71,7 +71,7 @@ for column, each in zip(columns, chosen, strict=True):
         models.append(trained_model(data, each))
 
 if view == "friends":
-    people = [suggest_friends(model, user, n) for model in models]
+    people = [suggest_friends(model, data, user, n) for model in models]
     agreed = {each.user for each in people[0]} & {each.user for other in people[1:] for each in other}
     for column, each, found in zip(columns, chosen, people, strict=True):
         with column:
@@ -80,7 +80,7 @@ if view == "friends":
                 st.caption(f"Not made for finding friends. Try {able}.")
             suggestions.show_friends(data, found, agreed)
 else:
-    items = [suggest_items(model, user, n) for model in models]
+    items = [suggest_items(model, data, user, n) for model in models]
     agreed = {each.item for each in items[0]} & {each.item for other in items[1:] for each in other}
     for column, each, model, listed in zip(columns, chosen, models, items, strict=True):
         with column:

@@ -5,14 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from socialrec_core.compute.cache import cached
 from socialrec_core.compute.top import NOTHING
-from socialrec_core.data.sparse import column_sizes
-from socialrec_core.graphs.similarity import pair_similarity
-from socialrec_core.models.scoring import Model
+from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.sparse import column_sizes, pattern, row_sizes, transpose
+from socialrec_core.graphs.places import kilometres
+from socialrec_core.models.known import Newcomer
+from socialrec_core.models.scoring import NEGLIGIBLE, Model
 
 INTERVAL_LEVEL = 0.9
 # Of a heavy user's items, only the best liked are searched for neighbours.
 _MOST_OWN_ITEMS = 300
+# One person who liked two items is a coincidence.
+_FEWEST_COMMON_FANS = 2
 
 
 @dataclass(frozen=True)
@@ -25,12 +30,18 @@ class ItemSuggestion:
     """They add up to the score."""
     interval: tuple[float, float] | None
     """Where the rating lies with probability `INTERVAL_LEVEL`, if the model says."""
+    fans: int
+    """How many people liked it."""
+    ratings: tuple[int, float] | None
+    """How many people rated it, and their mean rating."""
     friends: list[int]
     """The user's friends who liked it."""
     near: list[int]
-    """Items that the user liked, and that people rate or visit as they do this one."""
+    """Items that the user liked, and whose fans liked this one too."""
     tags: list[int]
     """Its tags that the user's liked items have too."""
+    nearest_place: tuple[int, float] | None
+    """The closest of the user's own places, and the kilometres to it."""
 
 
 @dataclass(frozen=True)
@@ -57,9 +68,25 @@ def _strongest(positions: np.ndarray, weights: np.ndarray) -> list[int]:
     return positions[order[weights[order] > 0]].tolist()
 
 
-def suggest_items(model: Model, user: int, n: int) -> list[ItemSuggestion]:
-    """The list that `model.recommend` gives, with reasons."""
-    data, likes = model.data, model.data.liked
+@cached
+def _by_item(data: Dataset) -> tuple[csr_array, csr_array]:
+    """Each item's ratings, and its fans."""
+    return transpose(data.matrix), transpose(pattern(data.liked))
+
+
+def _nearest_place(data: Dataset, item: int, own: np.ndarray) -> tuple[int, float] | None:
+    distances = kilometres(data.coordinates[own], data.coordinates[item])
+    if np.isnan(distances).all():
+        return None
+    return int(own[np.nanargmin(distances)]), float(np.nanmin(distances))
+
+
+def suggest_items(model: Model, data: Dataset, user: int | Newcomer, n: int) -> list[ItemSuggestion]:
+    """The list that `model.recommend` gives, with reasons from `data`, on which it was trained."""
+    if isinstance(user, Newcomer):
+        model, likes, circle, user = model.for_newcomer(user), user.liked, user.friends, 0
+    else:
+        likes, circle = data.liked, data.friends
     top = model.top_items(np.array([user], np.int32), min(n, len(data.items)))
     listed = top.positions[0] != NOTHING
     items, scores = top.positions[0, listed], model.clip(top.scores[0, listed])
@@ -69,38 +96,39 @@ def suggest_items(model: Model, user: int, n: int) -> list[ItemSuggestion]:
     parts, bounds = model.parts(users, items), model.bounds(users, items, INTERVAL_LEVEL)
     if (excess := scores - top.scores[0, listed]).any():
         parts["end of the scale"] = excess
-    friends, own = row(data.friends, user)[0], row(likes, user)[0][:_MOST_OWN_ITEMS]
-    by_friends = likes[friends][:, items].T.tocsr()
-    likeness = pair_similarity(
-        data, "items", np.repeat(items, len(own)), np.tile(own, len(items)), min_overlap=2
-    )
+    friends, own = row(circle, user)[0], row(likes, user)[0][:_MOST_OWN_ITEMS]
+    ratings, fans = _by_item(data)
+    common = (fans[items] @ fans[own].T).toarray()
+    likeness = common * (common >= _FEWEST_COMMON_FANS) / np.sqrt(np.maximum(row_sizes(fans)[own], 1))
     # How often the user's items have each tag, against how common the tag is.
     tag_taste = column_sizes(data.tags[own]) * np.log1p(len(data.items) / (1 + column_sizes(data.tags)))
     suggestions = []
     for place, item in enumerate(items.tolist()):
-        tags = row(data.tags, item)[0]
+        tags, its_fans, values = row(data.tags, item)[0], row(fans, item)[0], row(ratings, item)[1]
         suggestions.append(
             ItemSuggestion(
                 item,
                 float(scores[place]),
-                {name: float(values[place]) for name, values in parts.items()},
+                {name: float(each[place]) for name, each in parts.items()},
                 None if bounds is None else (float(bounds[0][place]), float(bounds[1][place])),
-                friends[row(by_friends, place)[0]].tolist(),
-                _strongest(own, likeness[place * len(own) : (place + 1) * len(own)]),
+                len(its_fans),
+                (len(values), float(values.mean())) if data.has("ratings") and len(values) else None,
+                np.intersect1d(friends, its_fans).tolist(),
+                _strongest(own, likeness[place]),
                 _strongest(tags, tag_taste[tags]),
+                _nearest_place(data, item, own),
             )
         )
     return suggestions
 
 
-def suggest_friends(model: Model, user: int, n: int) -> list[FriendSuggestion]:
-    """The list that `model.recommend_friends` gives, with reasons."""
-    data, likes, asked = model.data, model.data.liked, np.array([user], np.int32)
-    top, parts = model.top_friends(asked, min(n, len(data.users))), model.friend_parts(asked)
+def suggest_friends(model: Model, data: Dataset, user: int, n: int) -> list[FriendSuggestion]:
+    """The list that `model.recommend_friends` gives, with reasons, less anyone who scores nothing."""
+    (top, parts), likes = model.friend_list(user, n), data.liked
     friends, own, audience = row(data.friends, user)[0], row(likes, user)[0], column_sizes(data.matrix)
     suggestions = []
     for other, score in zip(top.positions[0].tolist(), top.scores[0].tolist(), strict=True):
-        if other != NOTHING:
+        if other != NOTHING and abs(score) >= NEGLIGIBLE:
             both = np.intersect1d(own, row(likes, other)[0])
             common = np.intersect1d(friends, row(data.friends, other)[0]).tolist()
             shares = {name: float(values[0, other]) for name, values in parts.items()}

@@ -6,7 +6,7 @@ A similarity over n shared cells is shrunk by n / (n + shrinkage).
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from socialrec_core.compute.cache import cached
 from socialrec_core.compute.csr import arrays
@@ -64,6 +64,20 @@ def pair_similarity(
     return _score(_profiles(data, side), rows, columns, min_overlap, shrinkage)
 
 
+def pair_cosines(matrix: csr_array, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The cosine of each pair of rows of `matrix`."""
+    return _score(_cosine_profiles(matrix), rows, others, 1, 0)
+
+
+def similarity_to(
+    matrix: csr_array, row: csr_array, pearson: bool, min_overlap: int, shrinkage: float
+) -> np.ndarray:
+    """The similarity of every row of `matrix` to one more `row`."""
+    both, count = vstack([matrix, row], format="csr"), matrix.shape[0]
+    profiles = _pearson_profiles(both) if pearson else _cosine_profiles(both)
+    return _score(profiles, np.full(count, count), np.arange(count), min_overlap, shrinkage)
+
+
 @cached
 def tag_weights(data: Dataset) -> csr_array:
     """items × tags: tf · log(N / df). A tag that every item has says nothing, and is left out."""
@@ -95,8 +109,10 @@ def strongest(matrix: csr_array, k: int) -> csr_array:
 @cached
 def _profiles(data: Dataset, side: Side) -> _Profiles:
     matrix = data.grades if side == "users" else transpose(data.grades)
-    if data.kind != "ratings" or not matrix.nnz:
-        return _cosine_profiles(matrix)
+    return _pearson_profiles(matrix) if data.kind == "ratings" and matrix.nnz else _cosine_profiles(matrix)
+
+
+def _pearson_profiles(matrix: csr_array) -> _Profiles:
     # Pearson ignores shift and scale, and its sums lose less to rounding near zero.
     standard = with_values(matrix, (matrix.data - matrix.data.mean()) / (matrix.data.std() or 1))
     return _Profiles(standard, True, np.argsort(-row_sizes(matrix), kind="stable"))

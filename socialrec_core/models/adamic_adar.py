@@ -17,19 +17,18 @@ _TIE_BREAK = 1e-9
 
 
 class AdamicAdarModel(PopularModel):
-    def __init__(self, data: Dataset) -> None:
-        super().__init__(data)
-        self.shared = shared_friends(data)
-        self.tie_break = _TIE_BREAK * row_sizes(data.friends)
+    @property
+    def tie_break(self) -> np.ndarray:
+        return _TIE_BREAK * row_sizes(self.known.friends)
 
     def friend_parts(self, users: np.ndarray) -> dict[str, np.ndarray]:
         return {
-            "shared friends": self.shared.rows(users),
+            "shared friends": shared_friends(self.known).rows(users),
             "popularity": np.tile(self.tie_break, (len(users), 1)),
         }
 
     def top_friends(self, users: np.ndarray, n: int) -> Top:
-        return self.shared.top(users, n, self_and_friends(self.data), self.tie_break)
+        return shared_friends(self.known).top(users, n, self_and_friends(self.known), self.tie_break)
 
 
 def steps(data: Dataset, params: Params, rng: np.random.Generator) -> Iterator[Step]:

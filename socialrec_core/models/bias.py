@@ -8,6 +8,8 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params
 from socialrec_core.models.parts.factors import FactorModel
+from socialrec_core.models.parts.fold_in import LossFoldIn
+from socialrec_core.models.parts.rating import RatingLoss
 from socialrec_core.solvers.biases import biases_of
 from socialrec_core.solvers.losses import Fit, squared
 from socialrec_core.solvers.objective import measure
@@ -18,7 +20,10 @@ def bias_model(data: Dataset) -> FactorModel:
     """A factor model with no factors."""
     biases = biases_of(data)
     columns = biases.users[:, None], biases.items[:, None]
-    return FactorModel(data, *columns, mean=biases.mean, unit=biases.unit, predicts_ratings=True)
+    fold_in = LossFoldIn(RatingLoss(biases.mean, biases.unit), np.zeros((2, 1)), biases.user_ridge)
+    return FactorModel(
+        data, *columns, mean=biases.mean, unit=biases.unit, predicts_ratings=True, fold_in=fold_in
+    )
 
 
 def steps(data: Dataset, params: Params, rng: np.random.Generator) -> Iterator[Step]:

@@ -73,7 +73,7 @@ def _guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
                 return result
             count = len([*args, *kwargs.values()][0])
             if name == "item_rows":
-                return checked_scores(result, (count, len(model.data.items)))
+                return checked_scores(result, (count, len(model.known.items)))
             return {part: checked_scores(scores, (count,)) for part, scores in result.items()}
 
     call.guarded = True  # type: ignore[attr-defined]

@@ -48,7 +48,10 @@ def logistic_steps(
     else:
         start = random_start(data.matrix.shape, params.factors, rng, None)
     iterates = descend(params, objective, start | more_blocks)
-    return factor_steps(iterates, params, lambda point: ratings.model(data, point, link=link))
+    fold_in = ratings.fold_in(data, params, objective, link)
+    return factor_steps(
+        iterates, params, lambda point: ratings.model(data, point, link=link, fold_in=fold_in)
+    )
 
 
 def logistic_formula(params: PMFParams) -> str:

@@ -6,21 +6,28 @@ import numpy as np
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes
+from socialrec_core.models.known import Newcomer
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params
 from socialrec_core.models.scoring import Model, gather
 
 
 class PopularModel(Model):
+    keeps_dataset = False
+    newcomer_reads = ("history",)
+
     def __init__(self, data: Dataset) -> None:
         super().__init__(data)
-        self.audience = column_sizes(data.matrix).astype(float)
+        self.audience = column_sizes(data.liked).astype(float)
 
     def parts(self, users: np.ndarray, items: np.ndarray) -> dict[str, np.ndarray]:
         return {"popularity": gather(self.audience, items)}
 
     def item_rows(self, users: np.ndarray) -> np.ndarray:
         return np.tile(self.audience, (len(users), 1))
+
+    def for_newcomer(self, person: Newcomer) -> Model:
+        return self.alone(person)
 
 
 def steps(data: Dataset, params: Params, rng: np.random.Generator) -> Iterator[Step]:
@@ -31,8 +38,8 @@ METHOD = Method(
     name="popular",
     title="Most popular",
     task="top-n",
-    summary="Gives everyone the items that the most people chose. A personal model has to beat this.",
-    objective=r"\mathrm{score}(u,i)=\left|\{v : v \text{ chose } i\}\right|",
+    summary="Gives everyone the items that the most people liked. A personal model has to beat this.",
+    objective=r"\mathrm{score}(u,i)=\left|\{v : v \text{ liked } i\}\right|",
     source="A standard baseline",
     provenance="ours",
     params=Params,

@@ -11,6 +11,7 @@ import numpy as np
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.errors import DataError, DivergenceError, ParameterError
+from socialrec_core.graphs.social import with_relative_links
 from socialrec_core.models.guard import blamed_on, guard_model, own_copy, place_of
 from socialrec_core.models.method import Method, ModelName, Step, method
 from socialrec_core.models.params import Params
@@ -122,7 +123,7 @@ def _plugin_steps(chosen: Method, data: Dataset, params: Params, rng: np.random.
 def _until_divergence(chosen: Method, data: Dataset, params: Params, seed: int) -> Iterator[Step]:
     """All the work, a model's preparation included, happens when a step is asked for."""
     begin = chosen.steps if chosen.built_in else partial(_plugin_steps, chosen)
-    steps, limit = begin(data, params, np.random.default_rng(seed)), math.inf
+    steps, limit = begin(with_relative_links(data), params, np.random.default_rng(seed)), math.inf
     while True:
         with np.errstate(over="ignore", invalid="ignore"):
             step = next(steps, None)

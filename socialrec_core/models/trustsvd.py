@@ -1,7 +1,7 @@
 """TrustSVD: a user's factors are completed by which items they rated and whom they trust."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,9 +11,10 @@ from socialrec_core.data.sparse import column_sizes, pattern, row_sizes, unit_ro
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import changed
 from socialrec_core.models.parts.factorisation import FactorParams, descend, factor_steps, ridge_of
+from socialrec_core.models.parts.factors import FactorModel
 from socialrec_core.models.parts.rating import rating_formula, ratings_of, social_weight, usual_start
 from socialrec_core.solvers.losses import Fit, squared, weighted
-from socialrec_core.solvers.objective import Objective
+from socialrec_core.solvers.objective import Blocks, Objective
 from socialrec_core.solvers.penalties import Ridge
 
 # With the scaled ridge: how much harder than a user's own factors the borrowed ones are shrunk.
@@ -61,11 +62,13 @@ def steps(data: Dataset, params: TrustSVDParams, rng: np.random.Generator) -> It
     objective: Objective = {"rating error": error, "trust error": trust, "ridge": _ridge(data, params)}
     start = usual_start(data, params, rng)
     start |= {name: np.zeros((each.shape[1], params.factors + 1)) for name, each in features.items()}
-    return factor_steps(
-        descend(params, objective, start),
-        params,
-        lambda point: ratings.model(data, point | {"users": error.left(point)}),
-    )
+    fold_in = ratings.fold_in(data, params, objective)
+
+    def model(point: Blocks) -> FactorModel:
+        borrowing = replace(fold_in, borrowed={"history": point["rated"], "friends": point["trusted"]})
+        return ratings.model(data, point | {"users": error.left(point)}, fold_in=borrowing)
+
+    return factor_steps(descend(params, objective, start), params, model)
 
 
 METHOD = Method(

@@ -192,4 +192,4 @@ def loss_terms(steps: Sequence[Step]) -> go.Figure:
 
 def all_scores(step: Step) -> np.ndarray:
     """users × items, as the model would show them."""
-    return step.model.clip(step.model.item_rows(np.arange(len(step.model.data.users), dtype=np.int32)))
+    return step.model.clip(step.model.item_rows(np.arange(len(step.model.known.users), dtype=np.int32)))

@@ -76,7 +76,7 @@ class _Group:
     def __init__(self, features: csr_array, observed: np.ndarray, size: int) -> None:
         features = features.astype(np.float32)
         by_feature = transpose(features[observed])
-        used = row_sizes(by_feature) > 0
+        self.used = used = row_sizes(by_feature) > 0
         self.by_feature, self.unobserved = by_feature[used], features[~observed][:, used]
         self.weights = lane_zeros(int(used.sum()), size)
         self.ridge = np.full(self.weights.shape[1], _START_RIDGE, np.float32)
@@ -98,6 +98,14 @@ class FeaturePrior:
     def unobserved_means(self) -> np.ndarray:
         learned = np.asarray(sum(group.unobserved @ group.weights for group in self._groups))
         return self.centre + learned[:, : len(self.centre)]
+
+    def weights(self) -> np.ndarray:
+        """A row for each feature of each group in turn. The first feature also carries the centre."""
+        used, size = np.concatenate([group.used for group in self._groups]), len(self.centre)
+        weights = np.zeros((len(used), size), np.float32)
+        weights[used] = np.vstack([group.weights[:, :size] for group in self._groups])
+        weights[0] += self.centre
+        return weights
 
     def redraw(self, rows: np.ndarray, normals: Normals, rng: np.random.Generator) -> None:
         """One Gibbs pass over the weights and precisions, given the observed `rows`."""

@@ -16,7 +16,7 @@ from socialrec_core.solvers.ordinal import Bands, draw_hidden
 from socialrec_core.solvers.products import pair_dots
 
 # How many ratings' worth of evidence holds a user's or an item's noise at the common level.
-_NOISE_PRIOR = {"users": 16, "items": 20}
+NOISE_PRIOR = {"users": 16, "items": 20}
 _START_PRECISION = 6.0
 
 
@@ -81,8 +81,8 @@ class Chain:
                 np.bincount(self.owner[side], squares * self.noise_precision[other][self.owner[other]])
                 / self.noise
             )
-            self.noise_precision[side] = self.rng.chisquare(_NOISE_PRIOR[side] + self.counts[side]) / (
-                _NOISE_PRIOR[side] + own
+            self.noise_precision[side] = self.rng.chisquare(NOISE_PRIOR[side] + self.counts[side]) / (
+                NOISE_PRIOR[side] + own
             )
         total = (
             squares

@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import log_ndtr, ndtr, ndtri
 
 from socialrec_core.compute.threads import over_rows
 
 _MOST_LEVELS = 24
 _TINY = 1e-12
+_PROPAGATION_ROUNDS = 5
+# Beyond this many standard deviations a band's edge is as good as infinite.
+_FAR = 30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +20,8 @@ class Bands:
 
     levels: np.ndarray
     edges: np.ndarray
+    lowest: np.ndarray
+    """The lowest rating in each band."""
 
     @classmethod
     def of(cls, ratings: np.ndarray, spread: float) -> tuple["Bands", np.ndarray]:
@@ -30,7 +35,12 @@ class Bands:
         band = np.searchsorted(values, ratings, "right") - 1
         counts = np.bincount(band)
         edges = spread * ndtri(np.cumsum([0, *counts]) / len(ratings))
-        return cls(np.bincount(band, ratings) / counts, edges), band
+        return cls(np.bincount(band, ratings) / counts, edges, values), band
+
+    def around(self, ratings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The lower and the upper edge of each rating's band."""
+        band = np.maximum(np.searchsorted(self.lowest, ratings, "right") - 1, 0)
+        return self.edges[band], self.edges[band + 1]
 
     def expected(self, scores: np.ndarray, spreads: np.ndarray) -> np.ndarray:
         """The mean rating when the hidden score is N(scores, spreads²)."""
@@ -77,3 +87,52 @@ def draw_hidden(
 
     over_rows(draw, len(scores), cost=20)
     return hidden, chance
+
+
+def _truncated(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of a standard normal held between `low` and `high`, and the share of its variance lost."""
+    # By symmetry the band can lie in the lower tail, where its chance is accurate however small.
+    sign = np.where(low > -high, -1, 1)
+    low, high = np.sort(sign * np.array([low, high]), axis=0)
+    high = np.clip(high, -_FAR, _FAR)
+    low = np.clip(low, -2 * _FAR, high - 1e-6)
+    log_chance = log_ndtr(high) + np.log(-np.expm1(np.minimum(log_ndtr(low) - log_ndtr(high), -_TINY)))
+    at_low, at_high = (np.exp(-(each**2) / 2 - log_chance) / np.sqrt(2 * np.pi) for each in (low, high))
+    mean = at_low - at_high
+    return sign * mean, np.clip(mean**2 - low * at_low + high * at_high, 0, 1)
+
+
+def banded_regression(
+    design: np.ndarray,
+    offsets: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    noise: np.ndarray,
+    evidence: float,
+) -> tuple[np.ndarray, float]:
+    """The mean of standard normal weights w, given that each ``offsets + design @ w + ε`` lies in its band.
+
+    The variance of ε is `noise` times a level, which starts at one with the weight of `evidence`
+    observations. Also returns the variance of one more such score. The method is expectation propagation
+    (Minka, 2001): each band is replaced by the Gaussian observation that has the same effect.
+    """
+    count, basis = len(design), None
+    if count < design.shape[1]:
+        # Only the directions that the observations span can move, and there are fewer of those.
+        basis, triangle = np.linalg.qr(design.T)
+        design = triangle.T
+    level = 1.0
+    # The mean and variance of each score, given all the other observations.
+    mean, variance = np.zeros(count), (design**2).sum(axis=1)
+    for _ in range(_PROPAGATION_ROUNDS):
+        spread = np.sqrt(variance + level * noise)
+        shift, lost = _truncated((low - offsets - mean) / spread, (high - offsets - mean) / spread)
+        precision = lost / (spread**2 - variance * lost)
+        pull = precision * (mean + variance * shift / spread) + shift / spread
+        squares = level * (1 + level * noise / spread**2 * (shift**2 - lost))
+        level = 1 + (squares.sum() - count) / (evidence + count)
+        covariance = np.linalg.inv(np.eye(design.shape[1]) + (design.T * precision) @ design)
+        weights, own = covariance @ (pull @ design), ((design @ covariance) * design).sum(axis=1)
+        left = np.maximum(1 - own * precision, _TINY)
+        mean, variance = (design @ weights - own * pull) / left, own / left
+    return weights if basis is None else basis @ weights, float((variance + level * noise).mean())

@@ -1,5 +1,8 @@
 """Products of factor matrices, taken only where they are needed. Sums do not depend on the thread count."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -136,22 +139,43 @@ def _top_products(
                         worst[member] = insert(positions, scores, row, column, block[member, lane])
 
 
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The right side of `top_products`. Keep one between calls, and it is only rearranged once."""
+
+    factors: np.ndarray
+
+    @cached_property
+    def panels(self) -> np.ndarray:
+        """Runs of `LANES` columns, each stored factor by factor, as the kernel reads them."""
+        count, size = self.factors.shape
+        columns = np.zeros((-(-count // LANES) * LANES, size), np.float32)
+        columns[:count] = self.factors
+        panels = lane_zeros(columns.size // LANES, LANES).reshape(-1, size, LANES)
+        panels[:] = columns.reshape(-1, LANES, size).transpose(0, 2, 1)
+        return panels
+
+    def __getstate__(self) -> dict[str, np.ndarray]:
+        return {"factors": self.factors}
+
+
 def top_products(
-    left: np.ndarray, right: np.ndarray, excluded: csr_array, n: int, given: np.ndarray | None = None
+    left: np.ndarray,
+    right: np.ndarray | Columns,
+    excluded: csr_array,
+    n: int,
+    given: np.ndarray | None = None,
 ) -> Top:
     """The `n` highest of each row of ``left @ right.T``, which is never formed.
 
     The sorted `excluded` cells are left out, or compete with the scores `given` for them.
     """
-    (count, size), groups = right.shape, -(-len(left) // _GROUP)
+    right = right if isinstance(right, Columns) else Columns(right)
+    (count, size), groups = right.factors.shape, -(-len(left) // _GROUP)
     rows = np.zeros((groups * _GROUP, size), np.float32)
     rows[: len(left)] = left
-    columns = np.zeros((-(-count // LANES) * LANES, size), np.float32)
-    columns[:count] = right
-    panels = lane_zeros(columns.size // LANES, LANES).reshape(-1, size, LANES)
-    panels[:] = columns.reshape(-1, LANES, size).transpose(0, 2, 1)
     top = Top.empty(len(left), n)
     cells = excluded.indptr.astype(np.int32, copy=False), excluded.indices.astype(np.int32, copy=False)
     given = np.empty(0) if given is None else given
-    over_rows(_top_products, groups, rows, panels, count, *cells, given, *top, cost=count * size / 8)
+    over_rows(_top_products, groups, rows, right.panels, count, *cells, given, *top, cost=count * size / 8)
     return top

@@ -18,16 +18,24 @@ def _orthonormal(vectors: np.ndarray) -> np.ndarray:
     return vectors @ (axes[:, real] / np.sqrt(values[real]))
 
 
-def embed_rows(factors: Sequence[csr_array], rank: int, passes: int, rng: np.random.Generator) -> np.ndarray:
-    """The rows of the product of `factors` on its `rank` main axes, or on as many as it has.
+def _through(factors: Sequence[csr_array], vectors: np.ndarray) -> np.ndarray:
+    for factor in reversed(factors):
+        vectors = factor @ vectors
+    return vectors
+
+
+def main_axes(factors: Sequence[csr_array], rank: int, passes: int, rng: np.random.Generator) -> np.ndarray:
+    """columns × `rank`: the main axes of the rows of the product of `factors`, or as many as it has.
 
     Subspace iteration from a random start: more `passes` find those axes more exactly.
     """
-    vectors = rng.standard_normal((factors[0].shape[0], rank))
-    for _ in range(passes):
-        for factor in factors:
-            vectors = factor.T @ vectors
-        vectors = _orthonormal(vectors)
-        for factor in reversed(factors):
-            vectors = factor @ vectors
-    return vectors
+    backward = [factor.T for factor in reversed(factors)]
+    axes = _orthonormal(_through(backward, rng.standard_normal((factors[0].shape[0], rank))))
+    for _ in range(passes - 1):
+        axes = _orthonormal(_through(backward, _through(factors, axes)))
+    return axes
+
+
+def embed_rows(factors: Sequence[csr_array], rank: int, passes: int, rng: np.random.Generator) -> np.ndarray:
+    """The rows of the product of `factors` on its `main_axes`."""
+    return _through(factors, main_axes(factors, rank, passes, rng))

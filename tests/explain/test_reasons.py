@@ -30,9 +30,9 @@ def small():
 
 
 def test_item_reasons_agree_with_a_hand_worked_case(small):
-    first, second = suggest_items(sr.fit("popular", small), small.users.positions("me")[0], 5)
+    first, second = suggest_items(sr.fit("popular", small), small, small.users.positions("me")[0], 5)
     assert list(small.items.labels[[first.item, second.item]]) == ["near", "other"]
-    assert first.parts == {"popularity": 3}
+    assert first.parts == {"popularity": 2}
     assert list(small.users.labels[first.friends]) == ["fan"]
     assert list(small.items.labels[first.near]) == ["own"]
     assert [small.tag_names[tag] for tag in first.tags] == ["warm"]
@@ -40,7 +40,7 @@ def test_item_reasons_agree_with_a_hand_worked_case(small):
 
 
 def test_friend_reasons_agree_with_a_hand_worked_case(small):
-    first, *rest = suggest_friends(sr.fit("adamic-adar", small), small.users.positions("me")[0], 5)
+    first, *rest = suggest_friends(sr.fit("adamic-adar", small), small, small.users.positions("me")[0], 5)
     assert small.users.labels[first.user] == "stranger"
     assert first.score == pytest.approx(1 / np.log(2), abs=1e-3)
     assert list(small.users.labels[first.friends]) == ["fan"]
@@ -53,7 +53,7 @@ def test_suggestions_are_the_models_own_and_their_parts_add_up(name):
     data = sr.load("classroom")
     model = sr.fit(name, data)
     for user, label in enumerate(data.users.labels):
-        items, people = suggest_items(model, user, 3), suggest_friends(model, user, 3)
+        items, people = suggest_items(model, data, user, 3), suggest_friends(model, data, user, 3)
         assert [data.items.labels[each.item] for each in items] == list(model.recommend(label, 3)["item"])
         assert [data.users.labels[each.user] for each in people] == list(
             model.recommend_friends(label, 3)["user"]
@@ -65,4 +65,5 @@ def test_suggestions_are_the_models_own_and_their_parts_add_up(name):
 
 def test_a_user_who_has_seen_everything_gets_nothing():
     frame = pd.DataFrame({"user": ["a", "a", "b"], "item": ["x", "y", "x"], "value": [1, 2, 3]})
-    assert suggest_items(sr.fit("popular", from_frames(frame, kind="counts")), 0, 5) == []
+    data = from_frames(frame, kind="counts")
+    assert suggest_items(sr.fit("popular", data), data, 0, 5) == []

@@ -57,7 +57,7 @@ def test_held_out_ratings_change_nothing_learned(name):
     data = sample("classroom")
     held = split(data, Holdout()).held.toarray()[entry_rows(data.matrix), data.matrix.indices] != 0
     altered = replace(
-        data, matrix=with_values(data.matrix, np.where(held, 50 - data.matrix.data, data.matrix.data))
+        data, matrix=with_values(data.matrix, np.where(held, 6 - data.matrix.data, data.matrix.data))
     )
     scores = []
     for each in (data, altered):
@@ -107,7 +107,7 @@ def test_parts_and_rows_agree_with_the_score(name):
     users, items = np.indices((12, 12), np.int32).reshape(2, -1)
     scores = model.score(users, items)
     np.testing.assert_allclose(sum(model.parts(users, items).values()), scores, rtol=1e-4, atol=1e-5)
-    unseen = model.data.matrix.toarray().ravel() == 0
+    unseen = model.known.seen.toarray().ravel() == 0
     np.testing.assert_allclose(all_scores(model).ravel()[unseen], scores[unseen], rtol=1e-4, atol=1e-5)
 
 

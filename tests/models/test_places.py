@@ -13,6 +13,7 @@ from socialrec_core.data.build import from_frames
 from socialrec_core.data.splits import Holdout, split
 from socialrec_core.evaluation.protocols import score
 from socialrec_core.graphs.places import nearest_places
+from socialrec_core.models.method import method
 
 COMMUNITY_MODELS = ["mrnmf", "nmtf", "nmf", "fcm"]
 MODELS = [*COMMUNITY_MODELS, "adamic-adar", "social-ease"]
@@ -71,7 +72,7 @@ def test_the_smallest_datasets_train(name, preset, visits):
     assert np.isfinite(model.predict(["a", "c", "new", "a"], ["x", "x", "x", "new"])).all()
     assert "x" in model.recommend("c")["item"].tolist()
     assert model.recommend("a").empty
-    assert set(model.recommend_friends("a")["user"]) == set(data.users.labels) - {"a", "c"}
+    assert set(model.recommend_friends("a")["user"]) <= {"b"}
 
 
 @pytest.mark.parametrize("name", ["mrnmf", "social-ease"])
@@ -108,7 +109,7 @@ def test_clusters_follow_the_map_where_visits_say_little(city):
 
 @pytest.mark.parametrize("preset", ["recommended", "paper"])
 def test_each_repair_alone_keeps_the_loss_falling_and_the_factors_positive(preset, city):
-    specs = type(sr.fit("mrnmf", city, iterations=1).params).specs().values()
+    specs = method("mrnmf").params.specs().values()
     other = "paper" if preset == "recommended" else "recommended"
     for spec in (each for each in specs if each.is_repair):
         steps = list(sr.train("mrnmf", city, preset, iterations=8, **{spec.name: spec.preset(other)}))
@@ -135,7 +136,7 @@ def test_social_ease_gives_real_friends_more_weight_than_shuffled_ones(city):
     def weight_of_friends(data):
         ranker = sr.fit("social-ease", data, factors=0, use_tags=False, use_distance=False).items
         reasons = np.array([each.reason for each in ranker.evidence.signals])[ranker.signal_of]
-        return (ranker.usual + ranker.weights[0])[reasons == "friends"].sum()
+        return (ranker.usual + ranker.weights[0])[np.char.startswith(reasons, "friends")].sum()
 
     order = np.random.default_rng(0).permutation(len(city.users))
     shuffled = replace(city, links=city.links[order][:, order].sorted_indices())

@@ -7,20 +7,24 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import pattern, row_sizes, transpose, unit_rows, with_values
+from socialrec_core.data.sparse import transpose, with_values
 from socialrec_core.graphs.similarity import tag_weights
-from socialrec_core.models.bayes_social.posterior import PosteriorModel, Window, add_window
+from socialrec_core.models.bayes_social.features import Features
+from socialrec_core.models.bayes_social.posterior import Noise, PosteriorModel
+from socialrec_core.models.bayes_social.windows import Window, add_window
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params, changed, switch
 from socialrec_core.models.parts.factorisation import FactorParams
 from socialrec_core.models.parts.votes import friends_ballot, friends_vote
 from socialrec_core.solvers.biases import biases_of
-from socialrec_core.solvers.gibbs import Chain
+from socialrec_core.solvers.gibbs import NOISE_PRIOR, Chain
 from socialrec_core.solvers.objective import Blocks
 
 SWEEPS_PER_ITERATION = 8
 # An iteration's weight in the average grows until this one, which fades out the start without a jump.
 _BURN_IN = 6
+# The start counts as this share of an iteration, so that iteration 0 has an average too.
+_START_WEIGHT = 0.01
 
 
 @dataclass(frozen=True)
@@ -52,68 +56,66 @@ class BayesParams(Params):
     friends_vote: bool = friends_vote()
 
 
-def _activity(ratings: np.ndarray, others: list[csr_array]) -> csr_array:
-    """A constant, and the standardised logs of how many ratings, and how many links or tags, a row has."""
-    logs = np.log1p(np.column_stack([ratings, *map(row_sizes, others)]))
-    active = logs[ratings > 0]
-    standard = (logs - active.mean(axis=0)) / np.maximum(active.std(axis=0), 0.5)
-    return csr_array(np.column_stack([np.ones(len(logs)), standard]))
-
-
-def _features(data: Dataset, params: BayesParams) -> dict[str, list[csr_array]]:
-    seen = {"users": pattern(data.matrix), "items": transpose(pattern(data.matrix))}
-    known: dict[str, list[csr_array]] = {"users": [], "items": []}
-    if params.trust and data.has("links"):
-        known["users"] = [data.links, transpose(data.links)] if data.directed else [data.links]
-    if params.tags and data.has("tags"):
-        known["items"] = [tag_weights(data)]
+def _sides(data: Dataset, params: BayesParams) -> dict[str, tuple[csr_array, list[csr_array]]]:
+    """Each side's ratings, and its links or tags."""
+    links = [data.links, transpose(data.links)] if data.directed else [data.links]
+    tags = [tag_weights(data)] if params.tags and data.has("tags") else []
     return {
-        side: [
-            _activity(row_sizes(seen[side]), known[side]),
-            *map(unit_rows, [seen[side]] * params.who_rated_what + known[side]),
-        ]
-        for side in seen
+        "users": (data.matrix, links if params.trust and data.has("links") else []),
+        "items": (transpose(data.matrix), tags),
     }
 
 
-def _sample(chain: Chain, sweeps: int) -> tuple[Blocks, np.ndarray, np.ndarray]:
-    """Means over the next `sweeps`, or the current state for none: factors, residuals, users' noise."""
-    sums: list[np.ndarray] = []
+def _state(chain: Chain) -> Blocks:
+    precision, prior = chain.noise_precision, chain.priors["users"]
+    return {
+        **chain.rows,
+        **{f"unobserved {side}": each.unobserved_means() for side, each in chain.priors.items()},
+        "variances": 1 / prior.precision,
+        "residuals": chain.residuals,
+        "user noise": chain.noise / precision["users"] * (1 / precision["items"]).mean(),
+        "item noise": chain.noise / precision["items"] / precision["users"].mean(),
+    }
+
+
+def _sample(chain: Chain, sweeps: int) -> tuple[Blocks, Blocks]:
+    """Means over the next `sweeps`, or the current state for none: a window's, and those of the noise."""
+    sums: Blocks = {}
     for _ in range(max(sweeps, 1)):
         if sweeps:
             chain.sweep()
-        state = [*chain.rows.values(), *(prior.unobserved_means() for prior in chain.priors.values())]
-        precision = chain.noise_precision
-        state += [chain.residuals, chain.noise / precision["users"] * (1 / precision["items"]).mean()]
-        sums = [total + each for total, each in zip(sums, state, strict=True)] if sums else state
-    users, items, cold_users, cold_items, residuals, noise = (total / max(sweeps, 1) for total in sums)
-    means = {
-        "users": chain.whole("users", users, cold_users),
-        "items": chain.whole("items", items, cold_items),
+        sums = {name: sums.get(name, 0) + each for name, each in _state(chain).items()}
+    means = {name: total / max(sweeps, 1) for name, total in sums.items()}
+    window = {side: chain.whole(side, means[side], means[f"unobserved {side}"]) for side in chain.rows}
+    users, items = means["user noise"], means["item noise"]
+    return window | {"weights": chain.priors["users"].weights(), "variances": means["variances"]}, {
+        "residuals": means["residuals"],
+        "users": np.append(chain.whole("users", users, users.mean()), users.mean()),
+        "items": chain.whole("items", items, items.mean()),
     }
-    return means, residuals, np.append(chain.whole("users", noise, noise.mean()), noise.mean())
 
 
 def steps(data: Dataset, params: BayesParams, rng: np.random.Generator) -> Iterator[Step]:
-    chain = Chain(
-        data.grades, biases_of(data), _features(data, params), params.factors, params.personal_noise, rng
-    )
+    sides = _sides(data, params)
+    features = {side: Features.of(*each, params.who_rated_what) for side, each in sides.items()}
+    groups = {side: features[side].groups(*each) for side, each in sides.items()}
+    chain = Chain(data.grades, biases_of(data), groups, params.factors, params.personal_noise, rng)
+    evidence = NOISE_PRIOR["users"] if params.personal_noise else np.inf
     windows: tuple[Window, ...] = ()
-    residuals, noise = np.zeros(data.matrix.nnz), np.zeros(len(data.users) + 1)
+    running: Blocks = {}
     for iteration in range(params.iterations + 1):
-        means, new_residuals, new_noise = _sample(chain, SWEEPS_PER_ITERATION if iteration else 0)
-        window = Window(min(iteration + 0.01, _BURN_IN) ** 2, means)
+        means, latest = _sample(chain, SWEEPS_PER_ITERATION if iteration else 0)
+        window = Window(min(iteration + _START_WEIGHT, _BURN_IN) ** 2, means)
         windows = add_window(windows, window)
         share = window.weight / sum(each.weight for each in windows)
-        residuals, noise = (
-            residuals + share * (new_residuals - residuals),
-            noise + share * (new_noise - noise),
-        )
-        variances = {"users": noise + chain.doubt("users"), "items": chain.doubt("items")}
-        ballot = friends_ballot(data, with_values(data.matrix, residuals)) if params.friends_vote else None
-        model = PosteriorModel(data, windows, ballot, chain.bands, variances)
-        terms = {"surprise at the ratings": -float(np.log(chain.chances).sum())}
-        yield Step(iteration, terms, model, converged=iteration == params.iterations)
+        running = {name: (1 - share) * running.get(name, 0) + share * each for name, each in latest.items()}
+        totals = {"users": running["users"] + chain.doubt("users"), "items": chain.doubt("items")}
+        noise = Noise(totals, float(totals["items"][data.matrix.indices].mean()), running["items"], evidence)
+        votes = with_values(data.matrix, running["residuals"])
+        ballot = friends_ballot(data, votes) if params.friends_vote else None
+        model = PosteriorModel(data, windows, ballot, chain.bands, noise, features["users"])
+        # A sampler never settles on one answer, so the iteration limit always ends it.
+        yield Step(iteration, {"surprise at the ratings": -float(np.log(chain.chances).sum())}, model)
 
 
 METHOD = Method(

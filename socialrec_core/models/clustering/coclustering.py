@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.sparse import eye_array
+from scipy.sparse import csr_array, eye_array
 
 from socialrec_core.compute.blas import serial_blas
 from socialrec_core.compute.cache import cached
@@ -15,6 +16,8 @@ from socialrec_core.data.sparse import (
     from_entries,
     normalise_rows,
     pattern,
+    row_sizes,
+    scale_rows,
     transpose,
     with_values,
 )
@@ -34,10 +37,12 @@ from socialrec_core.models.clustering.overlapping import (
     leaning,
     starting_shares,
 )
+from socialrec_core.models.known import Known, Newcomer
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import integer, number, switch
 from socialrec_core.models.parts.friend_paths import shared_items
-from socialrec_core.models.scoring import gather_rows
+from socialrec_core.models.parts.likes import likes_of
+from socialrec_core.models.scoring import Model, gather_rows
 from socialrec_core.solvers.nonnegative import Symmetric, Target, ThreeFactors
 from socialrec_core.solvers.objective import Blocks, SplitTerm
 from socialrec_core.solvers.paths import Paths
@@ -47,6 +52,14 @@ _USERS_AT_ONCE = 2048
 _START_NEIGHBOURS = 10
 # Of an item's shared visitors in the starting network, where its place similarities weigh one.
 _TOGETHER_WEIGHT = 0.5
+# For friend suggestions: the weight of shared items at each damping. Chosen on validation data.
+_SHARED_ITEM_WEIGHTS = {0.0: 0.3, 0.5: 3.0}
+# The share of a score that comes from places like the user's own, once they have many.
+_NEARBY_WEIGHT = 0.3
+# That share is halved for a user with this many places.
+_FEW_VISITS = 5
+# Rounds of expectation–maximisation that share a newcomer's visits out among the communities.
+_NEWCOMER_ROUNDS = 20
 
 
 @dataclass(frozen=True)
@@ -121,8 +134,13 @@ def _social(data: Dataset, neighbours: int, friendships: bool, poisson: bool, by
 
 
 @cached
-def _shared_items(data: Dataset) -> Paths:
-    return Paths.total([(0.3, shared_items(data, 0)), (3.0, shared_items(data, 0.5))])
+def _shared_items(known: Known) -> Paths:
+    return Paths.total((weight, shared_items(known, each)) for each, weight in _SHARED_ITEM_WEIGHTS.items())
+
+
+def first_steps(likes: csr_array) -> csr_array:
+    """From each user to their own places: the first half of the `nearby` paths."""
+    return scale_rows(pattern(likes), _NEARBY_WEIGHT / (row_sizes(likes) + _FEW_VISITS))
 
 
 class CoClusterModel(CommunityModel):
@@ -131,12 +149,12 @@ class CoClusterModel(CommunityModel):
     An item's score is its share of the user's expected visits, plus what the `nearby` paths give it.
     """
 
-    params: CoClusterParams
-
     def __init__(self, data: Dataset, params: CoClusterParams, point: Blocks, nearby: Paths | None) -> None:
         super().__init__(data, params, point["U"])
         self.H, self.L, self.nearby = point["H"], point["L"].T, nearby
-        self._visits = _visits(data, params.poisson, params.degree_correction)
+        visits = _visits(likes_of(data), params.poisson, params.degree_correction)
+        self.user_scale, self.item_scale = visits.row_scale, visits.column_scale
+        self.alpha, self.by_shared_items = params.alpha * data.has("links"), params.shared_items
 
     def cluster_shares(self) -> np.ndarray:
         """items × clusters, each row summing to one."""
@@ -145,12 +163,32 @@ class CoClusterModel(CommunityModel):
     @serial_blas()
     def flows(self) -> np.ndarray:
         """communities × clusters: how many user–item pairs the model expects between each two."""
-        return np.outer(self._visits.row_scale @ self.U, self.L @ self._visits.column_scale) * self.H
+        return np.outer(self.user_scale @ self.U, self.L @ self.item_scale) * self.H
 
-    def factors(self) -> tuple[np.ndarray, np.ndarray]:
-        appeal = self.L.T * self._visits.column_scale[:, None]
-        totals = appeal.sum(axis=0)
-        return as_shares(self.U @ self.H * totals), appeal / totals
+    @cached_property
+    def _cluster_sizes(self) -> np.ndarray:
+        return (self.L * self.item_scale).sum(axis=1)
+
+    def tastes(self, U: np.ndarray) -> np.ndarray:
+        return as_shares(U @ self.H * self._cluster_sizes)
+
+    def appeal(self) -> np.ndarray:
+        return self.L.T * self.item_scale[:, None] / self._cluster_sizes
+
+    @property
+    def newcomer_reads(self) -> tuple[str, ...]:
+        return ("history", "friends") if self.alpha else ("history",)
+
+    @serial_blas()
+    def for_newcomer(self, person: Newcomer) -> Model:
+        """Each friend counts as α visits."""
+        chances = self._appeal.factors[person.liked.indices] @ self.tastes(np.eye(len(self.H))).T
+        row = circle = self.circle(person, self.alpha)
+        for _ in range(_NEWCOMER_ROUNDS):
+            row = circle + as_shares(chances * row + np.finfo(float).tiny).sum(axis=0)
+        nearby = self.nearby and Paths(first_steps(person.liked), self.nearby.second)
+        U = row / (self.H @ self._cluster_sizes)
+        return self.alone(person, U=U[None], nearby=nearby, _appeal=self._appeal)
 
     def parts(self, users: np.ndarray, items: np.ndarray) -> dict[str, np.ndarray]:
         nearby = {"like the user's own": self.nearby.pairs(users, items)} if self.nearby else {}
@@ -171,21 +209,23 @@ class CoClusterModel(CommunityModel):
 
     def _with_nearby(self, nearby: Paths, users: np.ndarray, best: np.ndarray) -> Top:
         """Paths only add, so the top lies among the items they reach and the factors' own `best`."""
-        count, listed = len(self.data.items), best != NOTHING
+        count, listed = len(self.known.items), best != NOTHING
         cells = gather_rows(nearby.first, users) @ nearby.second
         # The smallest float stores a cell without changing its score.
         marks = np.full(listed.sum(), np.finfo(float).tiny)
         cells = cells + from_entries(np.nonzero(listed)[0], best[listed], marks, cells.shape)
         scores = with_values(
-            cells, cells.data + pair_dots(*self._sides(users), entry_rows(cells), cells.indices)
+            cells,
+            cells.data
+            + pair_dots(self._tastes[users], self._appeal.factors, entry_rows(cells), cells.indices),
         )
-        rows, seen = np.arange(len(users)), gather_rows(self.data.matrix, users)
+        rows, seen = np.arange(len(users)), gather_rows(self.known.seen, users)
         return Paths(eye_array(len(users), format="csr"), scores).top(
             rows, best.shape[1], seen, np.zeros(count)
         )
 
     def friend_parts(self, users: np.ndarray) -> dict[str, np.ndarray]:
-        shared = {"shared items": _shared_items(self.data).rows(users)} if self.params.shared_items else {}
+        shared = {"shared items": _shared_items(self.known).rows(users)} if self.by_shared_items else {}
         return super().friend_parts(users) | shared
 
 
@@ -241,9 +281,10 @@ def cocluster(
     social = Symmetric(_social(data, params.neighbours, params.friendships, *form), "U", params.alpha)
     named = {"friends": social, "place similarity": places}
     used = {name: term for name, term in named.items() if term and term.weight and term.target.matrix.nnz}
-    visits = _visits(data, *form)
+    likes = likes_of(data)
+    visits = _visits(likes, *form)
     errors: dict[str, SplitTerm] = {"check-ins": ThreeFactors(visits), **used}
     similarities = {term.blocks[0]: term.target for term in used.values()}
-    start = _start(_starting_shapes(data, params, similarities.get("L"), rng), visits, similarities)
+    start = _start(_starting_shapes(likes, params, similarities.get("L"), rng), visits, similarities)
     iterates = minimise(params, errors, start, {"U": 1, "H": 1, "L": params.place_ridge})
     return community_steps(iterates, params, lambda point: CoClusterModel(data, params, point, nearby))

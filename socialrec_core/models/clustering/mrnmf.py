@@ -11,22 +11,21 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import (
     column_sizes,
     normalise_rows,
-    pattern,
-    row_sizes,
-    scale_rows,
     with_values,
 )
 from socialrec_core.graphs.places import place_similarity
-from socialrec_core.models.clustering.coclustering import CoClusterParams, cocluster, formula
+from socialrec_core.models.clustering.coclustering import CoClusterParams, cocluster, first_steps, formula
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import changed, number, switch
+from socialrec_core.models.parts.likes import hated_items
 from socialrec_core.solvers.nonnegative import Symmetric, Target
 from socialrec_core.solvers.paths import Paths
 
 Similarity = tuple[int, float, float]
 """The settings of `place_similarity`."""
 
-_NEARBY_WEIGHT = 0.3
+# Added to each place's visitors, so that a place that nobody has visited can still be reached.
+_EXTRA_VISITORS = 0.2
 
 
 @dataclass(frozen=True)
@@ -83,9 +82,9 @@ def _places(data: Dataset, similarity: Similarity, poisson: bool, by_degree: boo
 def _nearby(data: Dataset, similarity: Similarity) -> Paths:
     """One step from a visited place to a similar one, the more popular the likelier."""
     similar = place_similarity(data, *similarity)
-    onward = with_values(similar, similar.data * (column_sizes(data.matrix) + 0.2)[similar.indices])
-    visited = scale_rows(pattern(data.matrix), _NEARBY_WEIGHT / (row_sizes(data.matrix) + 5))
-    return Paths(visited, normalise_rows(onward))
+    popularity = (column_sizes(data.liked) + _EXTRA_VISITORS) * ~hated_items(data)
+    onward = with_values(similar, similar.data * popularity[similar.indices])
+    return Paths(first_steps(data.liked), normalise_rows(onward))
 
 
 def steps(data: Dataset, params: MrnmfParams, rng: np.random.Generator) -> Iterator[Step]:

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,18 +15,25 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, pattern, row_sizes
 from socialrec_core.graphs.communities import ISOLATED, find_communities
 from socialrec_core.graphs.networks import network
+from socialrec_core.models.known import Known, Newcomer
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import Params, integer, switch
 from socialrec_core.models.parts.friend_paths import shared_friends, three_steps
+from socialrec_core.models.parts.likes import hated_items, likes_of
 from socialrec_core.models.scoring import Model, gather, gather_rows
+from socialrec_core.models.storable import attributes
 from socialrec_core.solvers.objective import Blocks, Iterate, until_converged
 from socialrec_core.solvers.paths import Paths
-from socialrec_core.solvers.products import pair_dots, top_products
+from socialrec_core.solvers.products import Columns, pair_dots, top_products
 from socialrec_core.solvers.spectral import unit_rows
 
 _MOST_AUTOMATIC = 30
 # The part of a starting row that lies outside its own community. Multiplying cannot revive a zero.
 _OPEN_SHARE = 0.3
+# How much each kind of evidence counts in a friend suggestion. They were chosen on validation data.
+_FRIEND_WEIGHTS = {"shared friends": 0.25, "three steps": 3.0, "same community": 3.0, "popularity": 8.0}
+# A newcomer starts as this many imaginary friends or visits of an average user.
+_AVERAGE_EVIDENCE = 1.0
 
 
 @dataclass(frozen=True)
@@ -116,64 +124,84 @@ def leaning(shares: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 @cached
-def _short_paths(data: Dataset) -> Paths:
-    return Paths.total([(0.25, shared_friends(data)), (3.0, three_steps(data))])
+def _short_paths(known: Known) -> Paths:
+    routes = {"shared friends": shared_friends(known), "three steps": three_steps(known)}
+    return Paths.total((_FRIEND_WEIGHTS[name], paths) for name, paths in routes.items())
 
 
 class CommunityModel(Model):
     """Users as non-negative rows `U` over communities. Items score ``tastes · appeal``."""
 
+    keeps_dataset = False
     reason = "chosen by the user's communities"
 
     def __init__(self, data: Dataset, params: CommunityParams, U: np.ndarray) -> None:
         super().__init__(data)
-        self.params, self.U = params, U
-        self._shares = as_shares(U)
+        self.U, self.by_shared_friends, self.hated = U, params.shared_friends, hated_items(data)
+
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        return as_shares(self.U)
 
     def shares(self) -> np.ndarray:
         return self._shares
 
     @abstractmethod
-    def factors(self) -> tuple[np.ndarray, np.ndarray]:
-        """users × k and items × k."""
+    def tastes(self, U: np.ndarray) -> np.ndarray:
+        """len(U) × k, each row summing to one."""
+
+    @abstractmethod
+    def appeal(self) -> np.ndarray:
+        """items × k."""
 
     @cached_property
-    def _factors(self) -> tuple[np.ndarray, np.ndarray]:
+    @serial_blas()
+    def _tastes(self) -> np.ndarray:
         """With an average user as the last row, which is where `UNSEEN` points."""
-        with serial_blas():
-            tastes, appeal = self.factors()
-        return np.vstack([tastes, tastes.mean(axis=0)]), appeal
+        tastes = self.tastes(self.U)
+        return np.vstack([tastes, tastes.mean(axis=0)])
 
-    def _sides(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self._factors[0][users], self._factors[1]
+    @cached_property
+    @serial_blas()
+    def _appeal(self) -> Columns:
+        return Columns(self.appeal() * ~self.hated[:, None])
+
+    def vectors(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._tastes[:-1], self._appeal.factors
 
     def parts(self, users: np.ndarray, items: np.ndarray) -> dict[str, np.ndarray]:
-        tastes, appeal = self._factors
-        return {self.reason: pair_dots(tastes, appeal, users % len(tastes), items)}
+        return {self.reason: pair_dots(self._tastes, self._appeal.factors, users % len(self._tastes), items)}
 
     @serial_blas()
     def item_rows(self, users: np.ndarray) -> np.ndarray:
-        tastes, appeal = self._sides(users)
-        return tastes @ appeal.T
+        return self._tastes[users] @ self._appeal.factors.T
 
     def top_items(self, users: np.ndarray, n: int) -> Top:
-        return top_products(*self._sides(users), gather_rows(self.data.matrix, users), n)
+        return top_products(self._tastes[users], self._appeal, gather_rows(self.known.seen, users), n)
+
+    def circle(self, person: Newcomer, weight: float) -> np.ndarray:
+        """Evidence for each community, from the average user and from each friend at this `weight`."""
+        friends = self._shares[person.friends.indices].sum(axis=0)
+        return _AVERAGE_EVIDENCE * self._shares.mean(axis=0) + weight * friends
 
     @cached_property
     def _friendships(self) -> np.ndarray:
         """communities × users: each user's share of the friendships in a community."""
-        ends = self._shares.T * (row_sizes(self.data.friends) + 1e-3)
+        ends = self._shares.T * (row_sizes(self.known.friends) + 1e-3)
         return ends / np.maximum(ends.sum(axis=1, keepdims=True), 1e-12)
 
     @serial_blas()
     def friend_parts(self, users: np.ndarray) -> dict[str, np.ndarray]:
-        if not self.params.shared_friends:
+        if not self.by_shared_friends:
             directions = unit_rows(self._shares)
             return {"same community": gather(directions, users) @ directions.T}
-        popularity = 8 * row_sizes(self.data.friends) / max(self.data.friends.nnz, 1)
+        friends = self.known.friends
+        popularity = _FRIEND_WEIGHTS["popularity"] * row_sizes(friends) / max(friends.nnz, 1)
         return {
-            "same community": 3 * gather(self._shares, users) @ self._friendships,
-            "shared friends": _short_paths(self.data).rows(users),
+            "same community": _FRIEND_WEIGHTS["same community"]
+            * gather(self._shares, users)
+            @ self._friendships,
+            "friends of friends": _short_paths(self.known).rows(users),
             "popularity": np.broadcast_to(popularity, (len(users), len(popularity))),
         }
 
@@ -181,23 +209,33 @@ class CommunityModel(Model):
 class FriendsOnlyModel(CommunityModel):
     """Communities that were found without looking at any item."""
 
-    params: FriendsOnlyParams
-
     def __init__(self, data: Dataset, params: FriendsOnlyParams, U: np.ndarray, seed: int) -> None:
         super().__init__(data, params, U)
-        self.seed = seed
+        self.seed, self.likes = seed, likes_of(data).matrix if params.community_items else None
         if not params.community_items:
             self.reason = "chance"
 
-    def factors(self) -> tuple[np.ndarray, np.ndarray]:
-        if not self.params.community_items:
-            return self._shares, np.random.default_rng(self.seed).random(
-                (len(self.data.items), self.U.shape[1])
-            )
+    def __getstate__(self) -> dict[str, Any]:
+        """What each community liked is all that scoring needs, so what each user liked is left out."""
+        return attributes(self) | {"likes": None, "_appeal": self._appeal}
+
+    def tastes(self, U: np.ndarray) -> np.ndarray:
+        return as_shares(U)
+
+    def appeal(self) -> np.ndarray:
+        if self.likes is None:
+            return np.random.default_rng(self.seed).random((len(self.known.items), self.U.shape[1]))
         # Each community also counts an average community's choices, or a small one would be all noise.
-        everyone = column_sizes(self.data.matrix)[:, None] / self.U.shape[1]
-        chosen = pattern(self.data.matrix).T @ self._shares + everyone
-        return self._shares, chosen / chosen.sum(axis=0)
+        everyone = column_sizes(self.likes)[:, None] / self.U.shape[1]
+        chosen = pattern(self.likes).T @ self._shares + everyone
+        return chosen / chosen.sum(axis=0)
+
+    @property
+    def newcomer_reads(self) -> tuple[str, ...]:
+        return () if self.reason == "chance" else ("friends",)
+
+    def for_newcomer(self, person: Newcomer) -> Model:
+        return self.alone(person, U=self.circle(person, 1)[None], _appeal=self._appeal)
 
 
 def community_steps(

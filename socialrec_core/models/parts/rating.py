@@ -10,13 +10,16 @@ from scipy.sparse import csr_array
 from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import with_values
+from socialrec_core.models.known import Newcomer
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import changed, number
 from socialrec_core.models.parts.factorisation import FactorParams, descend, factor_steps, ridge_of
 from socialrec_core.models.parts.factors import FactorModel
+from socialrec_core.models.parts.fold_in import LossFoldIn
+from socialrec_core.models.storable import storable
 from socialrec_core.solvers.als import Targets, als
 from socialrec_core.solvers.biases import biases_of
-from socialrec_core.solvers.losses import Fit, squared
+from socialrec_core.solvers.losses import Fit, Logistic, Loss, squared
 from socialrec_core.solvers.objective import Blocks, Iterate, Objective, measure
 from socialrec_core.solvers.penalties import Pull, Ridge
 from socialrec_core.solvers.shrinkage import random_start
@@ -52,6 +55,20 @@ def rating_formula(params: FactorParams, penalty: str = "", prediction: str = ""
     return rf"\tfrac12\sum_{{u,i}}(r_{{ui}} - {prediction})^2 + \tfrac\beta2(\|U\|^2+\|V\|^2){penalty}"
 
 
+@storable
+@dataclass(frozen=True)
+class RatingLoss:
+    """The squared error of ``mean + unit · link(score)``, counted in that unit."""
+
+    mean: float
+    unit: float
+    link: Logistic | None = None
+
+    def for_person(self, person: Newcomer) -> tuple[np.ndarray, Loss]:
+        loss = squared((person.grades.data - self.mean) / self.unit)
+        return person.grades.indices, self.link.before(loss) if self.link else loss
+
+
 @dataclass(frozen=True, eq=False)
 class Ratings:
     """Training ratings as ``mean + unit · cells``."""
@@ -60,6 +77,11 @@ class Ratings:
     targets: Targets
     mean: float
     unit: float
+
+    def fold_in(
+        self, data: Dataset, params: FactorParams, objective: Objective, link: Logistic | None = None
+    ) -> LossFoldIn:
+        return LossFoldIn.of(data, objective, RatingLoss(self.mean, self.unit, link), params.biases)
 
     def model(self, data: Dataset, point: Blocks, **more: Any) -> FactorModel:
         factors = point["users"], point["items"]
@@ -117,4 +139,5 @@ def factorise(
         )
     else:
         iterates = descend(params, objective, start)
-    return factor_steps(iterates, params, lambda point: ratings.model(data, point, communities=communities))
+    more = {"communities": communities, "fold_in": ratings.fold_in(data, params, objective)}
+    return factor_steps(iterates, params, lambda point: ratings.model(data, point, **more))

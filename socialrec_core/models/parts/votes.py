@@ -1,6 +1,6 @@
 """A factor model's scores, moved by a weighted vote of neighbours (IMF's eq. 2)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,11 @@ from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.data.sparse import entry_rows, transpose, with_values
+from socialrec_core.models.known import Newcomer
 from socialrec_core.models.params import switch
 from socialrec_core.models.parts.factors import FactorModel
 from socialrec_core.models.scoring import Model, gather_rows
+from socialrec_core.models.storable import attributes, storable
 from socialrec_core.solvers.biases import biases_of
 
 # Users whose votes are held at once while listing their best items.
@@ -32,7 +34,10 @@ def residuals_of(data: Dataset) -> csr_array:
 
 
 def with_turnout(ratings: csr_array) -> csr_array:
-    """Ratings plus i. One product then gives eq. 2's numerator and denominator, even for a rating of zero."""
+    """Each rating as the real part of a complex number whose imaginary part is one.
+
+    A weighted sum of these holds eq. 2's numerator in its real part and its denominator in the other.
+    """
     return with_values(ratings, ratings.data + 1j)
 
 
@@ -76,6 +81,7 @@ def _skip(values: np.ndarray, low: int, end: int, wanted: int) -> int:
     return low + stride
 
 
+@storable
 @dataclass(frozen=True, eq=False)
 class Ballot:
     """Who votes, and with what. It does not change during training."""
@@ -90,6 +96,13 @@ class Ballot:
     """The weight of a vote for no change."""
     relative: bool = True
     """The votes are changes to the score. Otherwise they are ratings, which replace it."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return attributes(self)
+
+    def cast_by(self, voters: csr_array) -> "Ballot":
+        """The ballot of one new user, whose voters and their weights are the one row of `voters`."""
+        return replace(self, near=csr_array(voters.data[None]), ratings=self.ratings[voters.indices])
 
     @cached_property
     def _by_column(self) -> csr_array:
@@ -130,8 +143,12 @@ def friends_ballot(data: Dataset, residuals: csr_array) -> Ballot | None:
 
 
 class VotedModel(Model):
+    """The `base` model's score plus the votes. A newcomer's voters are their friends."""
+
+    keeps_dataset = False
+
     def __init__(self, base: FactorModel, ballot: Ballot) -> None:
-        super().__init__(base.data)
+        super().__init__(base.known)
         self.base, self.ballot = base, ballot
         self.predicts_ratings = base.predicts_ratings
 
@@ -157,3 +174,13 @@ class VotedModel(Model):
 
     def friend_parts(self, users: np.ndarray) -> dict[str, np.ndarray]:
         return self.base.friend_parts(users)
+
+    def vectors(self) -> tuple[np.ndarray, np.ndarray] | None:
+        return self.base.vectors()
+
+    @property
+    def newcomer_reads(self) -> tuple[str, ...]:
+        return ("history", "friends") if self.base.newcomer_reads else ()
+
+    def for_newcomer(self, person: Newcomer) -> "VotedModel":
+        return VotedModel(self.base.for_newcomer(person), self.ballot.cast_by(person.friends))

@@ -6,11 +6,11 @@ import numpy as np
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.method import Method, Step
-from socialrec_core.models.ranking.training import ListParams, list_formula, list_terms, rank
+from socialrec_core.models.ranking.training import ListLoss, ListParams, list_formula, list_terms, rank
 
 
 def steps(data: Dataset, params: ListParams, rng: np.random.Generator) -> Iterator[Step]:
-    return rank(data, params, rng, list_terms(data, params))
+    return rank(data, params, rng, list_terms(data, params), ListLoss.of(data, params))
 
 
 METHOD = Method(

@@ -8,10 +8,12 @@ from scipy.sparse import csr_array
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import entry_rows, row_sizes
+from socialrec_core.models.known import Newcomer
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import changed, integer, switch
 from socialrec_core.models.ranking.training import RIDGE_FORMULA, RankingParams, order_terms, rank
-from socialrec_core.solvers.losses import pairwise
+from socialrec_core.models.storable import storable
+from socialrec_core.solvers.losses import Loss, pairwise
 
 # With this weight on a rating's pairs, the loss curves about as squared error does, so the same ridge fits.
 _BALANCE = 4.0
@@ -53,17 +55,32 @@ def sample_pairs(cells: csr_array, partners: int, rng: np.random.Generator) -> t
     return np.concatenate(first), np.concatenate(second)
 
 
+@storable
+@dataclass(frozen=True)
+class PairLoss:
+    """Cross-entropy on sampled pairs. With `ties`, equal ratings are a draw; without, they are left out."""
+
+    partners: int
+    balanced: bool
+    ties: bool
+
+    def on(self, ratings: csr_array, rng: np.random.Generator) -> Loss:
+        first, second = sample_pairs(ratings, self.partners, rng)
+        wins = (1 + np.sign(ratings.data[first] - ratings.data[second])) / 2
+        weights = np.ones(len(wins))
+        if self.balanced:
+            sizes = row_sizes(ratings)[entry_rows(ratings)[first]]
+            weights = _BALANCE / np.minimum(sizes, 2 * self.partners + 1)
+        kept = self.ties | (wins != 0.5)
+        return pairwise(first[kept], second[kept], wins[kept], weights[kept])
+
+    def for_person(self, person: Newcomer) -> tuple[np.ndarray, Loss]:
+        return person.ratings.indices, self.on(person.ratings, np.random.default_rng(0))
+
+
 def pair_steps(data: Dataset, params: PairParams, rng: np.random.Generator, ties: bool) -> Iterator[Step]:
-    """With `ties`, equal ratings are a draw; without, they are left out."""
-    first, second = sample_pairs(data.matrix, params.partners, rng)
-    wins = (1 + np.sign(data.matrix.data[first] - data.matrix.data[second])) / 2
-    weights = np.ones(len(wins))
-    if params.balanced:
-        sizes = row_sizes(data.matrix)[entry_rows(data.matrix)[first]]
-        weights = _BALANCE / np.minimum(sizes, 2 * params.partners + 1)
-    kept = ties | (wins != 0.5)
-    loss = pairwise(first[kept], second[kept], wins[kept], weights[kept])
-    return rank(data, params, rng, order_terms(data, params, loss))
+    loss = PairLoss(params.partners, params.balanced, ties)
+    return rank(data, params, rng, order_terms(data, params, loss.on(data.matrix, rng)), loss)
 
 
 def pair_formula(params: PairParams, loss: str) -> str:

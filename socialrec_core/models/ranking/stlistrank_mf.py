@@ -15,7 +15,14 @@ from socialrec_core.models.params import integer, number
 from socialrec_core.models.parts.factors import FactorModel
 from socialrec_core.models.parts.rating import social_weight
 from socialrec_core.models.parts.votes import VotedModel, friends_ballot, friends_vote, residuals_of
-from socialrec_core.models.ranking.training import ListParams, list_formula, list_targets, list_terms, rank
+from socialrec_core.models.ranking.training import (
+    ListLoss,
+    ListParams,
+    list_formula,
+    list_targets,
+    list_terms,
+    rank,
+)
 from socialrec_core.solvers.penalties import toward_mean
 
 
@@ -60,7 +67,7 @@ def steps(data: Dataset, params: STListParams, rng: np.random.Generator) -> Iter
         )
     targets, unit = list_targets(data, params)
     ballot = friends_ballot(data, residuals_of(targets) / unit) if params.friends_vote else None
-    for step in rank(data, params, rng, terms):
+    for step in rank(data, params, rng, terms, ListLoss.of(data, params)):
         yield replace(step, model=VotedModel(cast(FactorModel, step.model), ballot)) if ballot else step
 
 

@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import with_values
+from socialrec_core.models.known import Newcomer
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import changed, number, switch
 from socialrec_core.models.parts.factorisation import FactorParams, descend, factor_steps, ridge_of
 from socialrec_core.models.parts.factors import FactorModel
+from socialrec_core.models.parts.fold_in import LossFoldIn, PersonalLoss
+from socialrec_core.models.storable import storable
 from socialrec_core.solvers.biases import biases_of
 from socialrec_core.solvers.losses import Fit, Logistic, Loss, gains, listwise
 from socialrec_core.solvers.objective import Objective, Term
@@ -86,14 +90,14 @@ def list_formula(params: ListParams, penalties: str = "") -> str:
 
 
 def rank(
-    data: Dataset,
-    params: RankingParams,
-    rng: np.random.Generator,
-    terms: Objective,
+    data: Dataset, params: RankingParams, rng: np.random.Generator, terms: Objective, loss: PersonalLoss
 ) -> Iterator[Step]:
-    """Minimise `terms` from a small random start."""
+    """Minimise `terms` from a small random start. `loss` is their ranking loss, for newcomers."""
     iterates = descend(params, terms, random_start(data.matrix.shape, params.factors, rng, None))
-    return factor_steps(iterates, params, lambda point: FactorModel(data, point["users"], point["items"]))
+    fold_in = LossFoldIn.of(data, terms, loss, biased=False)
+    return factor_steps(
+        iterates, params, lambda point: FactorModel(data, point["users"], point["items"], fold_in=fold_in)
+    )
 
 
 def order_terms(data: Dataset, params: RankingParams, loss: Loss) -> dict[str, Term]:
@@ -113,20 +117,47 @@ def list_targets(data: Dataset, params: ListParams) -> tuple[Dataset, float]:
     return data, biases_of(data).unit if params.scaled_ridge else 1
 
 
-def list_terms(data: Dataset, params: ListParams) -> dict[str, Term]:
-    """The list-wise loss and the ridge.
+@storable
+@dataclass(frozen=True)
+class ListLoss:
+    """The list-wise loss on targets ``(grade − mean) / unit``.
 
     The sharpness multiplies scores and targets alike, and is divided out again. Near the optimum the
     loss is then squared error, for which the ridge's level was found.
     """
-    data, unit = list_targets(data, params)
-    biases, sharpness = biases_of(data), params.sharpness
-    targets = (data.grades.data - biases.mean) / unit
-    anchor = biases.user_ridge if params.anchored else 0
-    loss = listwise(with_values(data.grades, sharpness * targets), params.by_length, anchor)
 
-    def sharpened(scores: np.ndarray) -> tuple[float, np.ndarray]:
-        value, slope = loss(sharpness * scores)
-        return value / sharpness**2, slope / sharpness
+    mean: float
+    unit: float
+    sharpness: float
+    anchor: float
+    by_length: bool
+    unsquashed: bool
+    gain_scale: tuple[float, float] | None
+    """The rating scale, if the grades are gains."""
 
-    return order_terms(data, params, sharpened if params.unsquashed else Logistic().before(sharpened))
+    @classmethod
+    def of(cls, data: Dataset, params: ListParams) -> "ListLoss":
+        targets, unit = list_targets(data, params)
+        biases, scale = biases_of(targets), None if targets is data else data.scale
+        anchor = biases.user_ridge if params.anchored else 0
+        return cls(biases.mean, unit, params.sharpness, anchor, params.by_length, params.unsquashed, scale)
+
+    def on(self, grades: csr_array) -> Loss:
+        """The loss of scores for these cells of `Dataset.grades`."""
+        values = gains(grades.data, self.gain_scale) if self.gain_scale else grades.data
+        targets, sharpness = (values - self.mean) / self.unit, self.sharpness
+        loss = listwise(with_values(grades, sharpness * targets), self.by_length, self.anchor)
+
+        def sharpened(scores: np.ndarray) -> tuple[float, np.ndarray]:
+            value, slope = loss(sharpness * scores)
+            return value / sharpness**2, slope / sharpness
+
+        return sharpened if self.unsquashed else Logistic().before(sharpened)
+
+    def for_person(self, person: Newcomer) -> tuple[np.ndarray, Loss]:
+        return person.grades.indices, self.on(person.grades)
+
+
+def list_terms(data: Dataset, params: ListParams) -> dict[str, Term]:
+    """The list-wise loss and the ridge."""
+    return order_terms(list_targets(data, params)[0], params, ListLoss.of(data, params).on(data.grades))

@@ -8,22 +8,32 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from socialrec_core.compute.blas import serial_blas
-from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import column_sizes, normalise_rows, pattern, row_sizes, transpose
+from socialrec_core.data.sparse import column_sizes, row_sizes, transpose
 from socialrec_core.data.splits import Holdout, Split, split
+from socialrec_core.models.known import known_of
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params, integer, number, switch
 from socialrec_core.models.parts.friend_paths import self_and_friends
-from socialrec_core.models.scoring import Model
-from socialrec_core.models.social_ease import signals
-from socialrec_core.models.social_ease.shortlist import Evidence, Ranker, Signal, fit_ranker
-from socialrec_core.models.social_ease.signals import Signals
+from socialrec_core.models.parts.likes import hated_items, require_likes
+from socialrec_core.models.social_ease import sources
+from socialrec_core.models.social_ease.model import SocialEaseModel
+from socialrec_core.models.social_ease.profiles import FACTOR_RIDGE, Profiler, traits
+from socialrec_core.models.social_ease.ranker import Evidence, fit_ranker
+from socialrec_core.models.social_ease.sources import Source
 from socialrec_core.solvers.confidence import improve_rows
 
+# The mix is fitted to the rest of the training data, by signals that have seen only this share.
 _TRAIN_SHARE = 0.85
-_VALIDATION_USERS = 4000
-_FACTOR_STEPS, _SWEEPS_A_STEP, _FACTOR_RIDGE = 3, 3, 60.0
+# The last step fits each mix to this many users. The steps before it only draw the curve, so a few do.
+_VALIDATION_USERS = {"items": 2500, "friends": 1500}
+_WATCHED_USERS = 150
+_FACTOR_STEPS, _SWEEPS_A_STEP = 2, 3
+# The factors of all the data start from those of the share, and so need only this many sweeps more.
+_CATCH_UP_SWEEPS = 1
+_START_SPREAD = 0.01
+
+Factors = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -77,79 +87,74 @@ class SocialEaseParams(Params):
     )
 
 
-class SocialEaseModel(Model):
-    def __init__(self, data: Dataset, items: Ranker, friends: Ranker | None) -> None:
-        super().__init__(data)
-        self.items, self.friends = items, friends
-
-    def parts(self, users: np.ndarray, items: np.ndarray) -> dict[str, np.ndarray]:
-        return self.items.pairs(users, items)
-
-    def item_rows(self, users: np.ndarray) -> np.ndarray:
-        return np.asarray(sum(self.items.rows(users).values()))
-
-    def top_items(self, users: np.ndarray, n: int) -> Top:
-        return self.items.top(users, n) if n <= self.items.evidence.length else super().top_items(users, n)
-
-    def friend_parts(self, users: np.ndarray) -> dict[str, np.ndarray]:
-        return self.friends.rows(users) if self.friends else super().friend_parts(users)
-
-    def top_friends(self, users: np.ndarray, n: int) -> Top:
-        if self.friends and n <= self.friends.evidence.length:
-            return self.friends.top(users, n)
-        return super().top_friends(users, n)
-
-
-def _sources(data: Dataset, params: SocialEaseParams) -> list[Callable[[Dataset], Signals]]:
-    used: dict[Callable[[Dataset], Signals], bool] = {
-        signals.from_popularity: True,
-        partial(signals.from_items, neighbours=params.neighbours, ridge=params.ridge): True,
-        signals.from_users: True,
-        signals.from_friends: params.use_friends and data.has("links"),
-        signals.from_tags: params.use_tags and data.has("tags"),
-        signals.from_distance: params.use_distance and data.has("places"),
+def _builders(data: Dataset, params: SocialEaseParams) -> list[Callable[[Dataset, Dataset], Source]]:
+    used: dict[Callable[[Dataset, Dataset], Source], bool] = {
+        sources.from_popularity: True,
+        partial(sources.from_items, neighbours=params.neighbours, ridge=params.ridge): True,
+        sources.from_users: True,
+        sources.from_friends: params.use_friends and data.has("links"),
+        sources.from_tags: params.use_tags and data.has("tags"),
+        sources.from_distance: params.use_distance and data.has("places"),
     }
-    return [source for source, wanted in used.items() if wanted]
+    return [build for build, wanted in used.items() if wanted]
+
+
+@serial_blas()
+def _improved(confidence: csr_array, factors: Factors, sweeps: int) -> Factors:
+    (rows, columns), by_column = factors, transpose(confidence)
+    for _ in range(sweeps):
+        columns = improve_rows(by_column, columns, rows, FACTOR_RIDGE)
+        rows = improve_rows(confidence, rows, columns, FACTOR_RIDGE)
+    return rows, columns
 
 
 def _gathered(
-    data: Dataset, sources: list[Callable[[Dataset], Signals]], params: SocialEaseParams, seed: int
-) -> Iterator[Signals]:
-    """Ever more signals: each source in turn, then ever better factors."""
-    items: list[Signal] = []
-    friends: list[Signal] = []
-    for source in sources:
-        more = source(data)
-        items, friends = items + more[0], friends + more[1]
-        yield items, friends
-    confidence = signals.joint_confidence(data, params.use_friends, params.use_tags)
-    by_column, rng = transpose(confidence), np.random.default_rng(seed)
+    share: Dataset, data: Dataset, params: SocialEaseParams, rng: np.random.Generator
+) -> Iterator[tuple[list[Source], list[Source], bool]]:
+    """Ever more sources, from `share` and from all of `data`, and whether they are the last.
+
+    Each kind is added in turn, and then the factors improve.
+    """
+    builders, partial_sources, whole_sources = _builders(data, params), [], []
+    for build in builders:
+        partial_sources.append(build(share, data))
+        whole_sources.append(build(data, data))
+        yield partial_sources, whole_sources, build is builders[-1] and not params.factors
+    if not params.factors:
+        return
+    confidence = partial(sources.joint_confidence, friends=params.use_friends, tags=params.use_tags)
+    cells = confidence(share)
     rows, columns = (
-        0.01 * rng.standard_normal((size, params.factors), np.float32) for size in confidence.shape
+        _START_SPREAD * rng.standard_normal((n, params.factors), np.float32) for n in cells.shape
     )
-    while True:
-        with serial_blas():
-            for _ in range(_SWEEPS_A_STEP):
-                columns = improve_rows(by_column, columns, rows, _FACTOR_RIDGE)
-                rows = improve_rows(confidence, rows, columns, _FACTOR_RIDGE)
-        more = signals.from_factors(data, rows, columns)
-        yield items + more[0], friends + more[1]
+    for step in range(1, _FACTOR_STEPS + 1):
+        whole = rows, columns = _improved(cells, (rows, columns), _SWEEPS_A_STEP)
+        if step == _FACTOR_STEPS:
+            whole = _improved(confidence(data), whole, _CATCH_UP_SWEEPS)
+        yield (
+            [*partial_sources, sources.from_factors(share, rows, columns)],
+            [*whole_sources, sources.from_factors(data, *whole)],
+            step == _FACTOR_STEPS,
+        )
 
 
-def _evidence(data: Dataset, gathered: Signals, params: SocialEaseParams) -> dict[str, Evidence]:
-    audience, degrees = column_sizes(data.matrix), row_sizes(data.friends)
-    active, social = np.log1p(row_sizes(data.matrix)), np.log1p(degrees)
-    mainstream = normalise_rows(pattern(data.matrix)) @ np.log1p(audience)
-    traits = np.column_stack([active, social * params.use_friends, mainstream])
+def _evidence(data: Dataset, gathered: list[Source], params: SocialEaseParams) -> dict[str, Evidence]:
+    audience, degrees = column_sizes(data.liked), row_sizes(data.friends)
+    items = [signal for source in gathered for signal in source.for_items]
+    friends = [signal for source in gathered for signal in source.for_friends]
+    known, nobody = known_of(data), np.zeros(len(degrees), bool)
+    choosing = traits(data.liked, degrees * params.use_friends, audience)
+    befriending = np.column_stack([np.log1p(degrees), choosing[:, 0]])
     return {
-        "items": Evidence(gathered[0], data.matrix, audience, traits, params.shortlist),
-        "friends": Evidence(
-            gathered[1], self_and_friends(data), degrees, np.column_stack([social, active]), params.shortlist
+        "items": Evidence.of(items, known.seen, audience, hated_items(data), choosing, params.shortlist),
+        "friends": Evidence.of(
+            friends, self_and_friends(known), degrees, nobody, befriending, params.shortlist
         ),
     }
 
 
 def _validation(data: Dataset, seed: int) -> Split:
+    """The tags that a user gave to an item leave the share along with the pair."""
     if data.matrix.nnz * (1 - _TRAIN_SHARE) < 1:
         return Split(data, csr_array(data.matrix.shape), csr_array(data.friends.shape))
     return split(data, Holdout(_TRAIN_SHARE, seed=seed, hide_links=True))
@@ -157,30 +162,26 @@ def _validation(data: Dataset, seed: int) -> Split:
 
 def steps(data: Dataset, params: SocialEaseParams, rng: np.random.Generator) -> Iterator[Step]:
     """Each step fits the mix on signals blind to the validation part, and applies it to signals from all."""
-    seed, order = int(rng.integers(2**31)), rng.permutation(len(data.users))
-    parts, sources = _validation(data, seed), _sources(data, params)
-    held = {"items": parts.held} | ({"friends": parts.held_friends} if data.has("links") else {})
-    judges = {name: order[row_sizes(cells)[order] > 0][:_VALIDATION_USERS] for name, cells in held.items()}
-    blind, whole = (_gathered(each, sources, params, seed) for each in (parts.train, data))
-    count = len(sources) + _FACTOR_STEPS * bool(params.factors)
-    by_paths: dict[str, np.ndarray] = {}
-
-    def step(iteration: int) -> Step:
-        practice, final = _evidence(parts.train, next(blind), params), _evidence(data, next(whole), params)
+    require_likes(data)
+    parts, order = _validation(data, int(rng.integers(2**31))), rng.permutation(len(data.users))
+    held = {"items": data.only_liked(parts.held)} | (
+        {"friends": parts.held_friends} if data.has("links") else {}
+    )
+    profiler = Profiler(
+        known_of(data), sources.history(data)["likes"], params.use_friends and data.has("links")
+    )
+    for iteration, (blind, whole, last) in enumerate(_gathered(parts.train, data, params, rng)):
+        practice, final = _evidence(parts.train, blind, params), _evidence(data, whole, params)
         rankers, terms = {}, {}
         for name, cells in held.items():
-            evidence = practice.pop(name)
-            # Factors add no paths, so those nominees stand once every source is in.
-            if iteration < len(sources):
-                by_paths[name] = evidence.by_paths(judges[name])
+            users = order[row_sizes(cells)[order] > 0][: _VALIDATION_USERS[name] if last else _WATCHED_USERS]
             ranker, terms[f"validation {name}"] = fit_ranker(
-                evidence, cells, judges[name], by_paths[name], params.mix_ridge
+                practice[name], cells, users, _WATCHED_USERS, params.mix_ridge
             )
             rankers[name] = replace(ranker, evidence=final[name])
-        model = SocialEaseModel(data, rankers["items"], rankers.get("friends"))
-        return Step(iteration, terms, model, converged=iteration == count - 1)
-
-    yield from map(step, range(count))
+        profiler = replace(profiler, **whole[-1].for_newcomers)
+        model = SocialEaseModel(data, rankers["items"], rankers.get("friends"), profiler)
+        yield Step(iteration, terms, model, converged=last)
 
 
 METHOD = Method(

@@ -114,7 +114,9 @@ def show_friends(net: Network, shares: np.ndarray, choice: Choice) -> None:
     search_box(net, f"find friend:{choice.subject}", pick)
 
 
-def show_map(model: CoClusterModel, labels: np.ndarray, table: pd.DataFrame, choice: Choice) -> None:
+def show_map(
+    data: Dataset, model: CoClusterModel, labels: np.ndarray, table: pd.DataFrame, choice: Choice
+) -> None:
     lit = None if choice.community is None else clusters.favourite_clusters(model.flows(), choice.community)
     area = st.container()
     if lit is not None:
@@ -123,7 +125,7 @@ def show_map(model: CoClusterModel, labels: np.ndarray, table: pd.DataFrame, cho
             f"{clusters.FAVOURITE_SHARE:.0%} of community {choice.community}'s visits."
         )
     tiles = st.toggle("Street tiles", help=TILES_HELP)
-    chart(cluster_map(model.data, labels, table, lit, tiles), area)
+    chart(cluster_map(data, labels, table, lit, tiles), area)
 
 
 def show_core(model: CoClusterModel, order: np.ndarray, choice: Choice) -> None:
