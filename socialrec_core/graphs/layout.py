@@ -74,7 +74,7 @@ def arrange(
     else:
         shared = np.zeros((len(radii), len(previous.radii)))
         np.add.at(shared, (disc[known], previous.disc[was[known]]), 1)
-        origin = _match(shared)
+        origin = best_match(shared)
         stayed = known & (previous.disc[was] == origin[disc])
         offset[stayed] = previous.offset[was[stayed]]
         colours = _inherit_colours(shared @ np.eye(palette)[previous.colours % palette])
@@ -87,7 +87,7 @@ def arrange(
     return Arrangement(nodes, disc, offset, centres, radii, colours)
 
 
-def _match(shared: np.ndarray) -> np.ndarray:
+def best_match(shared: np.ndarray) -> np.ndarray:
     """For each row a different column, so that they share the most in all; -1 if it shares nothing."""
     from scipy.optimize import linear_sum_assignment
 
@@ -101,7 +101,7 @@ def _inherit_colours(members: np.ndarray) -> np.ndarray:
     """Each disc's colour, from how many of its `members` had each before. The first discs all differ."""
     count, palette = members.shape
     colours = np.where(members.any(axis=1), members.argmax(axis=1), np.arange(count) % palette)
-    colours[:palette] = _match(members[:palette] + 1 / (2 + np.arange(palette)))
+    colours[:palette] = best_match(members[:palette] + 1 / (2 + np.arange(palette)))
     return colours
 
 
