@@ -33,7 +33,7 @@ class Spec:
     title: str
     help: str
     paper: Value | None = None
-    """The published value, where it differs from the default."""
+    """The paper preset's value, where it differs from the default. It may be our choice: see `published`."""
     symbol: str = ""
     low: float = 0
     high: float = 1
@@ -53,6 +53,8 @@ class Spec:
     measure: str = ""
     """The metric that this parameter acts on, if that is not the model's headline metric."""
     name: str = ""
+    published: str = ""
+    """What the paper itself gives as the value. It comes from `Params.PUBLISHED`."""
 
     @property
     def label(self) -> str:
@@ -62,6 +64,17 @@ class Spec:
     def is_repair(self) -> bool:
         """Whether this is a change of form by which the recommended preset departs from the paper."""
         return (self.repair or self.kind in ("switch", "choice")) and self.preset("paper") != self.default
+
+    @property
+    def paper_note(self) -> str:
+        """A sentence for a tooltip. It credits the paper only with a value that the paper gives."""
+        if self.published:
+            return f"In the paper: {self.published}."
+        if self.paper is None or self.paper == self.default:
+            return ""
+        if self.is_repair:
+            return f"Without this repair: {written(self.paper)}."
+        return f"The Paper preset uses {written(self.paper)}, which is our choice."
 
     @property
     def smallest(self) -> float:

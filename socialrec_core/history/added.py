@@ -6,7 +6,16 @@ but the value at which the model behaves as it did before. Whoever adds a parame
 
 from socialrec_core.models.params import Value
 
+_RATING: dict[str, Value] = {"ridge_by_count": False, "average_unrated": False}
+_SIGNED_START: dict[str, Value] = {"positive_start": False}
+_DESCENT: dict[str, Value] = {"adaptive_rate": False, "descent_tolerance": 0.00001}
+
 BEFORE_IT_WAS_ADDED: dict[str, dict[str, Value]] = {
-    "imf": {"pull": 0.0},
+    "imf": _RATING | {"pull": 0.0, "equation_7": "all"},
+    "socialmf": _SIGNED_START | {"logistic": False},
+    **dict.fromkeys(("mf", "sr2", "sodimrec"), _RATING),
+    **dict.fromkeys(("pmf", "sorec", "ranknet-mf", "bradley-terry-mf"), _SIGNED_START),
+    **dict.fromkeys(("listrank-mf", "stlistrank-mf"), _SIGNED_START | {"whole_scale": False}),
+    **dict.fromkeys(("nmf", "nmtf", "mrnmf"), _DESCENT),
 }
 """By model, then by parameter."""

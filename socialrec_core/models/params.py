@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from socialrec_core.data.dataset import PART_NAMES, Dataset
 from socialrec_core.data.spec import Spec, Value, unknown, written
@@ -40,6 +40,9 @@ def changed(base: type["Params"], name: str, **changes: Any) -> Any:
 class Params:
     """Base of each model's parameter class. An instance is always valid."""
 
+    PUBLISHED: ClassVar[Mapping[str, str]] = {}
+    """The values that the paper itself gives, by parameter. A subclass does not inherit them."""
+
     def __post_init__(self) -> None:
         for name, spec in self.specs().items():
             object.__setattr__(self, name, spec.check(getattr(self, name)))
@@ -47,7 +50,11 @@ class Params:
     @classmethod
     @cache
     def specs(cls) -> dict[str, Spec]:
-        return {each.name: replace(each.metadata["spec"], name=each.name) for each in fields(cls)}
+        published = vars(cls).get("PUBLISHED", {})
+        return {
+            each.name: replace(each.metadata["spec"], name=each.name, published=published.get(each.name, ""))
+            for each in fields(cls)
+        }
 
     @classmethod
     def repairs(cls) -> list[Spec]:

@@ -8,18 +8,31 @@ import numpy as np
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import changed
-from socialrec_core.models.parts.factorisation import FactorParams, descend, factor_steps, ridge_of
+from socialrec_core.models.parts.factorisation import (
+    FactorParams,
+    descend,
+    factor_steps,
+    positive_start_switch,
+    ridge_of,
+    start_without_biases,
+)
 from socialrec_core.models.parts.rating import Ratings, ratings_of, usual_start
 from socialrec_core.solvers.losses import Fit, Logistic, squared
 from socialrec_core.solvers.objective import Blocks, Objective
-from socialrec_core.solvers.shrinkage import random_start
+
+RIVAL_OF_STLISTRANK = {"factors": "5, for STListRank-MF and all its rivals"}
+"""The one value that the STListRank-MF paper gives for the methods that it is compared with."""
 
 
 @dataclass(frozen=True)
 class PMFParams(FactorParams):
+    PUBLISHED = RIVAL_OF_STLISTRANK
+
     factors: int = changed(FactorParams, "factors", paper=5)
-    ridge: float = changed(FactorParams, "ridge", paper=0.3, symbol="λ")
+    ridge: float = changed(FactorParams, "ridge", paper=7, symbol="λ")
     learning_rate: float = changed(FactorParams, "learning_rate", default=0.01, symbol="η")
+    iterations: int = changed(FactorParams, "iterations", paper=300)
+    positive_start: bool = positive_start_switch()
 
 
 def _link(data: Dataset, ratings: Ratings, params: PMFParams) -> Logistic:
@@ -46,7 +59,7 @@ def logistic_steps(
     if params.biases:
         start = usual_start(data, params, rng)
     else:
-        start = random_start(data.matrix.shape, params.factors, rng, None)
+        start = start_without_biases(data, params.factors, rng, params.positive_start)
     iterates = descend(params, objective, start | more_blocks)
     fold_in = ratings.fold_in(data, params, objective, link)
     return factor_steps(

@@ -13,6 +13,7 @@ from socialrec_core.graphs.communities import find_communities, membership_matri
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import integer
 from socialrec_core.models.parts.rating import (
+    IMF_PAPER_VALUES,
     RatingParams,
     factorise,
     rating_formula,
@@ -24,6 +25,8 @@ from socialrec_core.solvers.penalties import toward_mean
 
 @dataclass(frozen=True)
 class SoDimRecParams(RatingParams):
+    PUBLISHED = IMF_PAPER_VALUES | {"social": "10", "weak_ties": "100"}
+
     social: float = social_weight(
         0.5, 10, "How strongly a user is pulled toward their own communities.", "λ₁", "own communities"
     )

@@ -21,6 +21,7 @@ from socialrec_core.solvers.shrinkage import START_SPREAD, shrinkage_of
 class SoRecParams(PMFParams):
     factors: int = changed(PMFParams, "factors", paper=10)
     ridge: float = changed(PMFParams, "ridge", paper=0.001)
+    iterations: int = changed(PMFParams, "iterations", paper=None)
     social: float = social_weight(
         0.3, 10, "How much explaining the trust links counts beside the ratings.", "λc"
     )

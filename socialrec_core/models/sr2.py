@@ -12,6 +12,7 @@ from socialrec_core.data.sparse import entry_rows, with_values
 from socialrec_core.graphs.similarity import pair_similarity
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.parts.rating import (
+    IMF_PAPER_VALUES,
     RatingParams,
     factorise,
     rating_formula,
@@ -23,6 +24,8 @@ from socialrec_core.solvers.penalties import toward_each
 
 @dataclass(frozen=True)
 class SR2Params(RatingParams):
+    PUBLISHED = IMF_PAPER_VALUES
+
     social: float = social_weight(0.02, 10, "How strongly a user is pulled toward each person they trust.")
 
 

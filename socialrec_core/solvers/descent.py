@@ -32,13 +32,20 @@ def _with_gradient(objective: Objective, shapes: Blocks, flat: np.ndarray) -> tu
 
 
 def plain_descent(
-    objective: Objective, start: Blocks, rate: float, *, guarded: bool = False, floor: float | None = None
+    objective: Objective,
+    start: Blocks,
+    rate: float,
+    *,
+    guarded: bool = False,
+    regrowth: float = 1,
+    floor: float | None = None,
 ) -> Iterator[Iterate]:
     """Steps of `rate` times the gradient, projected to stay at or above `floor` if that is given.
 
-    Too high a rate diverges, unless `guarded` halves it whenever a step would raise the loss.
+    Too high a rate diverges, unless `guarded` halves it whenever a step would raise the loss. Each step
+    that is taken then multiplies it by `regrowth`, up to the rate that was asked for.
     """
-    flat = _flatten(start)
+    flat, highest = _flatten(start), rate
     current, gradient = _with_gradient(objective, start, flat)
     while True:
         yield current
@@ -49,6 +56,7 @@ def plain_descent(
             trial, slope = _with_gradient(objective, start, moved)
             if not guarded or trial.loss <= current.loss:
                 flat, current, gradient = moved, trial, slope
+                rate = min(rate * regrowth, highest)
                 break
             rate /= 2
 

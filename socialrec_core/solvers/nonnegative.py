@@ -105,6 +105,12 @@ class Target:
         right, scale = right * self.column_scale[:, None], self.row_scale[:, None]
         return 2 * scale * (self.matrix @ right), 2 * scale**2 * (left @ (right.T @ right))
 
+    def squared_error_and_slope(self, left: np.ndarray, right: np.ndarray) -> tuple[float, np.ndarray]:
+        """The error and its gradient by `left`. A quadratic's value follows from its gradient's parts."""
+        pull, push = self.pull_and_push(left, right)
+        error = inner(self.matrix.data, self.matrix.data) - inner(left, pull) + inner(left, push) / 2
+        return error, push - pull
+
 
 class ThreeFactors(SplitTerm):
     """The error of ``U · H · Lᵀ``. L is kept with a row for each of the target's columns."""
@@ -123,6 +129,17 @@ class ThreeFactors(SplitTerm):
             return Slope(*self.target.transposed.pull_and_push(items, users @ middle))
         parts = self.target.pull_and_push(users @ middle, items)
         return Slope(*(part @ middle.T if name == "U" else users.T @ part for part in parts))
+
+    def __call__(self, point: Blocks, gradient: Blocks | None) -> float:
+        if gradient is None or self.target.poisson:
+            return super().__call__(point, gradient)
+        users, middle, items = (point[each] for each in self.blocks)
+        tastes = users @ middle
+        error, by_tastes = self.target.squared_error_and_slope(tastes, items)
+        gradient["U"] += by_tastes @ middle.T
+        gradient["H"] += users.T @ by_tastes
+        gradient["L"] += self.target.transposed.squared_error_and_slope(items, tastes)[1]
+        return error
 
     def curvature(self, start: Blocks) -> float:
         # The first part holds when the three factors are of equal size. The second is the curvature in H
@@ -143,6 +160,14 @@ class Symmetric(SplitTerm):
     def slope(self, point: Blocks, name: str) -> Slope:
         pull, push = self.target.pull_and_push(point[name], point[name])
         return Slope(2 * self.weight * pull, steep_push=2 * self.weight * push)
+
+    def __call__(self, point: Blocks, gradient: Blocks | None) -> float:
+        if gradient is None or self.target.poisson:
+            return super().__call__(point, gradient)
+        factors = point[self.blocks[0]]
+        error, slope = self.target.squared_error_and_slope(factors, factors)
+        gradient[self.blocks[0]] += 2 * self.weight * slope
+        return self.weight * error
 
     def curvature(self, start: Blocks) -> float:
         return 8 * self.weight * self.target.norm

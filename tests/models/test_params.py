@@ -23,7 +23,7 @@ def test_every_stop_is_valid_and_holds_both_presets(name):
 
 def test_the_paper_preset_has_the_published_values():
     paper = IMF.of("paper")
-    assert (paper.factors, paper.ridge, paper.omega, paper.biases) == (15, 0.02, 0.6, False)
+    assert (paper.factors, paper.ridge, paper.omega, paper.biases) == (15, 0.02 / 2, 0.6, False)
     assert IMF.of("paper", {"omega": "0.3", "biases": "on"}).changes("paper") == {
         "omega": 0.3,
         "biases": True,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import diags_array, eye_array
@@ -25,6 +26,8 @@ from socialrec_core.solvers.spectral import embed_rows, unit_rows
 
 @dataclass(frozen=True)
 class FcmParams(FriendsOnlyParams):
+    PUBLISHED: ClassVar = {"fuzzifier": "2, as a rival of MRNMF"}
+
     fuzzifier: float = number(
         1.15,
         "fuzzifier",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
@@ -30,6 +31,13 @@ _EXTRA_VISITORS = 0.2
 
 @dataclass(frozen=True)
 class MrnmfParams(CoClusterParams):
+    PUBLISHED: ClassVar = {
+        "communities": "18 on Foursquare and 30 on Gowalla",
+        "clusters": "35 on Foursquare and 30 on Gowalla",
+        "alpha": "0.5",
+        "beta": "0.1",
+    }
+
     solver: str = changed(CoClusterParams, "solver", paper="gradient")
     learning_rate: float = changed(CoClusterParams, "learning_rate", main=True)
     beta: float = number(

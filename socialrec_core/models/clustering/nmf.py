@@ -25,7 +25,7 @@ from socialrec_core.solvers.nonnegative import Symmetric, Target
 
 @dataclass(frozen=True)
 class NmfParams(NonNegativeParams, FriendsOnlyParams):
-    ridge: float = changed(NonNegativeParams, "ridge", default=0.5)
+    ridge: float = changed(NonNegativeParams, "ridge", default=0.5, paper=0.1, carried_by="gamma_prior")
 
 
 def formula(params: NmfParams) -> str:

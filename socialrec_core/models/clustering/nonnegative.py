@@ -12,6 +12,9 @@ from socialrec_core.solvers.nonnegative import FLOOR, GammaPrior, multiplicative
 from socialrec_core.solvers.objective import Blocks, Iterate, SplitTerm
 from socialrec_core.solvers.penalties import Ridge
 
+# A halved rate is back after about seven steps, so that at most one trial step in eight is wasted.
+_REGROWTH = 1.1
+
 
 @dataclass(frozen=True)
 class NonNegativeParams(CommunityParams):
@@ -23,9 +26,7 @@ class NonNegativeParams(CommunityParams):
         100,
         symbol="λ",
         log=True,
-        paper=0.1,
         main=True,
-        carried_by="gamma_prior",
     )
     degree_correction: bool = switch(
         True,
@@ -58,11 +59,26 @@ class NonNegativeParams(CommunityParams):
         log=True,
         only_if=("solver", "gradient"),
     )
+    adaptive_rate: bool = switch(
+        False,
+        "adapt the rate",
+        "Halve the rate when a step would raise the loss, then let it grow back. A high μ is then safe.",
+        only_if=("solver", "gradient"),
+    )
+    descent_tolerance: float = number(
+        0.00001,
+        "stopping threshold",
+        "Descent stops once a step adds less than this share to what training has gained. It rests on a "
+        "plateau after each factor that it finds, so too high a threshold stops it there.",
+        0.000001,
+        0.01,
+        log=True,
+        only_if=("solver", "gradient"),
+    )
 
     @property
     def tolerance(self) -> float:
-        """Gradient descent rests on a plateau after each factor that it finds, and must not stop there."""
-        return 1e-5 if self.solver == "gradient" else super().tolerance
+        return self.descent_tolerance if self.solver == "gradient" else super().tolerance
 
 
 def error_formula(params: NonNegativeParams, target: str, fitted: str) -> str:
@@ -95,5 +111,6 @@ def minimise(
     else:
         rate = params.learning_rate / sum(term.curvature(start) for term in objective.values())
         # The estimate holds for plain squared error only, so any other loss has its steps checked.
-        guarded = params.poisson or params.gamma_prior or params.degree_correction
-        yield from plain_descent(objective, start, rate, guarded=guarded, floor=FLOOR)
+        guarded = params.adaptive_rate or params.poisson or params.gamma_prior or params.degree_correction
+        regrowth = _REGROWTH if params.adaptive_rate else 1
+        yield from plain_descent(objective, start, rate, guarded=guarded, regrowth=regrowth, floor=FLOOR)

@@ -68,7 +68,7 @@ class CommunityParams(Params):
         "The most updates before training stops.",
         1,
         1000,
-        paper=200,
+        paper=500,
         carried_by="community_start",
     )
 

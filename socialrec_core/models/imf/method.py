@@ -29,7 +29,8 @@ def steps(data: Dataset, params: IMFParams, rng: np.random.Generator) -> Iterato
 
 def _objective(params: IMFParams) -> str:
     pull = r" + \tfrac\lambda2\sum_{X=U,V}\|X - (\omega C + (1-\omega)N)X\|^2"
-    second = r"\operatorname{mean}_l P_l" if params.mix_neighbours else r"P_u\,(1+\overline{\mathrm{sim}})"
+    stretch = r"\overline{\mathrm{sim}}" if params.equation_7 == "example" else r"(1+\overline{\mathrm{sim}})"
+    second = r"\operatorname{mean}_l P_l" if params.mix_neighbours else rf"P_u\,{stretch}"
     start = rf",\quad U^*_u = \omega P_u + (1-\omega){second}"
     return rating_formula(params, pull * (params.pull > 0)) + start * (params.start == "communities")
 

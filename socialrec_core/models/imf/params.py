@@ -7,7 +7,7 @@ from typing import Any
 from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.graphs.networks import NEIGHBOURS, THRESHOLD
 from socialrec_core.models.params import changed, choice, integer, number, switch
-from socialrec_core.models.parts.rating import RatingParams
+from socialrec_core.models.parts.rating import IMF_PAPER_VALUES, RatingParams
 
 SIDES: tuple[Side, ...] = ("users", "items")
 
@@ -25,6 +25,8 @@ def _start_repair(title: str, help: str) -> Any:
 
 @dataclass(frozen=True)
 class IMFParams(RatingParams):
+    PUBLISHED = IMF_PAPER_VALUES | {"omega": "0.6"}
+
     omega: float = number(
         0.6,
         "community share",
@@ -64,6 +66,14 @@ class IMFParams(RatingParams):
     mix_neighbours: bool = _start_repair(
         "mix in neighbours",
         "Average the cores' and neighbours' vectors. As printed, one core's vector is only lengthened.",
+    )
+    equation_7: str = choice(
+        "outside",
+        "reading of eq. 7",
+        "Whose similarity lengthens a starting vector: the neighbours outside the community, as the paper's "
+        "Property 4 says, or all of them. With example it shortens the vector, as in the worked example.",
+        ("outside", "all", "example"),
+        only_if=("mix_neighbours", False),
     )
     place_isolated: bool = _start_repair(
         "place isolated nodes", "Start a node with no edge from the mean core, not at random."

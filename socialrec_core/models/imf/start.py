@@ -74,14 +74,25 @@ def _factorise_cores(
     return next(islice(sweeps, _CORE_SWEEPS, None))["users"]
 
 
-def _lengthened(data: Dataset, net: Network, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Eqs. 6 to 9 as printed, which only lengthen the leading core's vector."""
+def _lengthened(
+    data: Dataset, net: Network, vectors: np.ndarray, reading: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """Eqs. 6 to 9, which change only the length of the leading core's vector.
+
+    The paper's worked example of eq. 7 shortens a vector, which takes the printed formula without its
+    ``P +``. A node with no neighbour to count keeps the P of eq. 6.
+    """
     members = np.flatnonzero(net.community != ISOLATED)
     leaders = net.leaders[net.community[members]]
     from_cores = np.zeros_like(vectors)
     from_cores[members] = vectors[leaders] * (1 + pair_similarity(data, net.side, members, leaders))[:, None]
-    mean_similarity = net.adjacency.sum(axis=1) / np.maximum(net.degree, 1)
-    return from_cores, from_cores * (1 + mean_similarity)[:, None]
+    edges = net.adjacency
+    if reading != "all":
+        edges = select_entries(edges, net.community[entry_rows(edges)] != net.community[edges.indices])
+    counts = row_sizes(edges)
+    mean_similarity = edges.sum(axis=1) / np.maximum(counts, 1)
+    stretch = np.where(counts > 0, mean_similarity + (reading != "example"), 1)
+    return from_cores, from_cores * stretch[:, None]
 
 
 def _mixed(net: Network, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -104,7 +115,7 @@ def _spread(
     vectors = np.zeros(fallback.shape)
     vectors[net.core] = cores
     from_cores, from_neighbours = (
-        _mixed(net, vectors) if params.mix_neighbours else _lengthened(data, net, vectors)
+        _mixed(net, vectors) if params.mix_neighbours else _lengthened(data, net, vectors, params.equation_7)
     )
     vectors = params.omega * from_cores + (1 - params.omega) * from_neighbours
     vectors[net.core] = cores

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from socialrec_core.solvers.losses import Fit
 from socialrec_core.solvers.objective import Blocks, Iterate, Objective, until_converged
 from socialrec_core.solvers.penalties import Pull, Ridge
 from socialrec_core.solvers.products import inner
-from socialrec_core.solvers.shrinkage import ridge_for, shrinkage_of
+from socialrec_core.solvers.shrinkage import random_start, ridge_for, shrinkage_of
 
 # About the square of a fitted factor: what one rating adds to a factor's curvature. To a bias's it adds one.
 _FACTOR_CURVATURE = 0.1
@@ -40,7 +41,7 @@ class FactorParams(Params):
         "Shrinks the factors toward zero: too little memorises noise, too much leaves only the biases.",
         0.001,
         100,
-        paper=0.02,
+        paper=0.01,
         symbol="β",
         log=True,
         main=True,
@@ -93,12 +94,32 @@ class FactorParams(Params):
         carried_by="solver",
     )
 
+    def ridge_shape(self, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+        """What `ridge` is multiplied by, for each user and for each item."""
+        if self.scaled_ridge:
+            return shrinkage_of(data).users, shrinkage_of(data).items
+        return np.ones(len(data.users)), np.ones(len(data.items))
+
+
+def positive_start_switch() -> Any:
+    return switch(
+        True,
+        "start above zero",
+        "Start every factor above zero. The users then agree on one direction, which does a bias's work.",
+        only_if=("biases", False),
+    )
+
+
+def start_without_biases(data: Dataset, factors: int, rng: np.random.Generator, positive: bool) -> Blocks:
+    """Small random factors. Positive ones are uniform, and give scores near ¼ whatever their number."""
+    start = random_start(data.matrix.shape, factors, rng, None)
+    for block in start.values() if positive else ():
+        block[:, :-1] = rng.random(block[:, :-1].shape) / factors**0.5
+    return start
+
 
 def ridge_of(data: Dataset, params: FactorParams) -> Ridge:
-    if params.scaled_ridge:
-        users, items = shrinkage_of(data).users, shrinkage_of(data).items
-    else:
-        users, items = (np.ones(count) for count in data.matrix.shape)
+    users, items = params.ridge_shape(data)
     return ridge_for(params.ridge * users, params.ridge * items, params.factors, biases_of(data))
 
 

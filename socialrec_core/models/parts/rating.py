@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 
 from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import with_values
+from socialrec_core.data.sparse import column_sizes, row_sizes, with_values
 from socialrec_core.models.known import Newcomer
 from socialrec_core.models.method import Step
-from socialrec_core.models.params import changed, number
+from socialrec_core.models.params import changed, number, switch
 from socialrec_core.models.parts.factorisation import FactorParams, descend, factor_steps, ridge_of
 from socialrec_core.models.parts.factors import FactorModel
 from socialrec_core.models.parts.fold_in import LossFoldIn
@@ -24,10 +24,36 @@ from socialrec_core.solvers.objective import Blocks, Iterate, Objective, measure
 from socialrec_core.solvers.penalties import Pull, Ridge
 from socialrec_core.solvers.shrinkage import random_start
 
+IMF_PAPER_VALUES = {
+    "factors": "15",
+    "ridge": "0.02, which is 0.01 here because the paper's eq. 3 has no ½ on the error",
+    "learning_rate": "0.002",
+}
+"""What the IMF paper gives for IMF and for all its rivals."""
+
 
 @dataclass(frozen=True)
 class RatingParams(FactorParams):
+    PUBLISHED = IMF_PAPER_VALUES
+
     solver: str = changed(FactorParams, "solver", default="als", options=("als", "lbfgs", "descent"))
+    ridge_by_count: bool = switch(
+        False,
+        "ridge times each row's count",
+        "Multiply a user's or an item's ridge by its number of ratings, as many ALS libraries do.",
+        only_if=("scaled_ridge", False),
+    )
+    average_unrated: bool = switch(
+        True,
+        "average what has no rating",
+        "Give a user or an item with no rating the average vector. ALS leaves it at zero, which predicts 0.",
+        only_if=("biases", False),
+    )
+
+    def ridge_shape(self, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+        if self.ridge_by_count and not self.scaled_ridge:
+            return np.maximum(row_sizes(data.matrix), 1), np.maximum(column_sizes(data.matrix), 1)
+        return super().ridge_shape(data)
 
 
 def social_weight(
@@ -121,9 +147,19 @@ def _measured(points: Iterator[Blocks], objective: Objective) -> Iterator[Iterat
         best = best if best.loss < trial.loss < best.loss * (1 + 1e-4) else trial
 
 
+def _with_averages(data: Dataset, point: Blocks, social: bool) -> Blocks:
+    """Each row that nothing has trained takes the mean row, in which every rating counts once."""
+    counts = {"users": row_sizes(data.matrix), "items": column_sizes(data.matrix)}
+    trained = {"users": counts["users"] + social * row_sizes(data.friends) > 0, "items": counts["items"] > 0}
+    return {
+        side: np.where(trained[side][:, None], rows, np.average(rows, 0, counts[side]).astype(rows.dtype))
+        for side, rows in point.items()
+    }
+
+
 def factorise(
     data: Dataset,
-    params: RatingParams,
+    params: FactorParams,
     start: Blocks,
     pulls: Mapping[str, Pull] | None = None,
     communities: csr_array | None = None,
@@ -139,5 +175,7 @@ def factorise(
         )
     else:
         iterates = descend(params, objective, start)
+    if isinstance(params, RatingParams) and params.average_unrated and not params.biases:
+        iterates = (Iterate(_with_averages(data, point, bool(pulls)), terms) for point, terms in iterates)
     more = {"communities": communities, "fold_in": ratings.fold_in(data, params, objective)}
     return factor_steps(iterates, params, lambda point: ratings.model(data, point, **more))

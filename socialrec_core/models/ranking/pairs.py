@@ -11,6 +11,7 @@ from socialrec_core.data.sparse import entry_rows, row_sizes
 from socialrec_core.models.known import Newcomer
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import changed, integer, switch
+from socialrec_core.models.pmf import RIVAL_OF_STLISTRANK
 from socialrec_core.models.ranking.training import RIDGE_FORMULA, RankingParams, order_terms, rank
 from socialrec_core.models.storable import storable
 from socialrec_core.solvers.losses import Loss, pairwise
@@ -21,6 +22,9 @@ _BALANCE = 4.0
 
 @dataclass(frozen=True)
 class PairParams(RankingParams):
+    PUBLISHED = RIVAL_OF_STLISTRANK
+
+    ridge: float = changed(RankingParams, "ridge", paper=10)
     partners: int = integer(
         4,
         "pairs per rating",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -28,6 +28,8 @@ from socialrec_core.solvers.penalties import toward_mean
 
 @dataclass(frozen=True)
 class STListParams(ListParams):
+    PUBLISHED: ClassVar = {"factors": "5", "ridge": "0.3", "social": "0.15"}
+
     social: float = social_weight(
         0.5, 0.15, "How strongly a user is pulled toward the mean of those they trust.", "λu", "trust weight"
     )
@@ -37,7 +39,7 @@ class STListParams(ListParams):
         "How strongly an item is pulled toward the mean of the items tagged most like it.",
         0,
         1000,
-        paper=0.1,
+        paper=0.3,
         symbol="λv",
         log=True,
         main=True,

@@ -12,14 +12,21 @@ from socialrec_core.data.sparse import with_values
 from socialrec_core.models.known import Newcomer
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import changed, number, switch
-from socialrec_core.models.parts.factorisation import FactorParams, descend, factor_steps, ridge_of
+from socialrec_core.models.parts.factorisation import (
+    FactorParams,
+    descend,
+    factor_steps,
+    positive_start_switch,
+    ridge_of,
+    start_without_biases,
+)
 from socialrec_core.models.parts.factors import FactorModel
 from socialrec_core.models.parts.fold_in import LossFoldIn, PersonalLoss
+from socialrec_core.models.pmf import RIVAL_OF_STLISTRANK
 from socialrec_core.models.storable import storable
 from socialrec_core.solvers.biases import biases_of
 from socialrec_core.solvers.losses import Fit, Logistic, Loss, gains, listwise
 from socialrec_core.solvers.objective import Objective, Term
-from socialrec_core.solvers.shrinkage import random_start
 
 RIDGE_FORMULA = r" + \tfrac\lambda2(\|U\|^2+\|V\|^2)"
 
@@ -35,12 +42,14 @@ class RankingParams(FactorParams):
         help="Give each item an offset of its own, so that the factors only have to explain taste.",
     )
     learning_rate: float = changed(FactorParams, "learning_rate", default=0.1, symbol="η")
-    iterations: int = changed(FactorParams, "iterations", paper=200)
+    iterations: int = changed(FactorParams, "iterations", paper=300)
+    positive_start: bool = positive_start_switch()
 
 
 @dataclass(frozen=True)
 class ListParams(RankingParams):
-    learning_rate: float = changed(RankingParams, "learning_rate", paper=1)
+    PUBLISHED = RIVAL_OF_STLISTRANK
+
     sharpness: float = number(
         0.1,
         "sharpness",
@@ -48,6 +57,7 @@ class ListParams(RankingParams):
         0.02,
         3,
         paper=1,
+        symbol="τ",
         log=True,
         carried_by="unsquashed",
     )
@@ -73,8 +83,15 @@ class ListParams(RankingParams):
     unsquashed: bool = switch(
         True,
         "no logistic squashing",
-        "Leave scores as they are. Squashed into 0 to 1, no item can be over e times as likely as another.",
+        "Leave scores as they are. The logistic g flattens at both ends, where it learns slowly.",
         paper=False,
+    )
+    whole_scale: bool = switch(
+        True,
+        "squash onto the rating scale",
+        "Let g run from 0 to the top rating, as the paper says. Held between 0 and 1, it lets no item be "
+        "over e times as likely as another.",
+        only_if=("unsquashed", False),
     )
 
 
@@ -83,9 +100,14 @@ def score_formula(params: RankingParams, item: str = "i") -> str:
 
 
 def list_formula(params: ListParams, penalties: str = "") -> str:
+    """t is the target made from the ratings, and τ the sharpness."""
     score = score_formula(params) if params.unsquashed else f"g({score_formula(params)})"
     weight = "n_u" * params.by_length
-    loss = rf"-\sum_u {weight}\sum_i \operatorname{{softmax}}(r_u)_i\log\operatorname{{softmax}}({score})_i"
+    if params.sharpness != 1:
+        score, weight = rf"\tau({score})", rf"\tfrac{{{weight or 1}}}{{\tau^2}}"
+    target = "t" if params.learn_gains or params.scaled_ridge or params.sharpness != 1 else "r"
+    softmax = r"\operatorname{softmax}"
+    loss = rf"-\sum_u {weight}\sum_i {softmax}({target}_u)_i\log{softmax}({score})_i"
     return loss + RIDGE_FORMULA + penalties
 
 
@@ -93,7 +115,8 @@ def rank(
     data: Dataset, params: RankingParams, rng: np.random.Generator, terms: Objective, loss: PersonalLoss
 ) -> Iterator[Step]:
     """Minimise `terms` from a small random start. `loss` is their ranking loss, for newcomers."""
-    iterates = descend(params, terms, random_start(data.matrix.shape, params.factors, rng, None))
+    start = start_without_biases(data, params.factors, rng, params.positive_start and not params.biases)
+    iterates = descend(params, terms, start)
     fold_in = LossFoldIn.of(data, terms, loss, biased=False)
     return factor_steps(
         iterates, params, lambda point: FactorModel(data, point["users"], point["items"], fold_in=fold_in)
@@ -131,7 +154,8 @@ class ListLoss:
     sharpness: float
     anchor: float
     by_length: bool
-    unsquashed: bool
+    link: Logistic | None
+    """What squashes the scores, if anything does."""
     gain_scale: tuple[float, float] | None
     """The rating scale, if the grades are gains."""
 
@@ -140,7 +164,9 @@ class ListLoss:
         targets, unit = list_targets(data, params)
         biases, scale = biases_of(targets), None if targets is data else data.scale
         anchor = biases.user_ridge if params.anchored else 0
-        return cls(biases.mean, unit, params.sharpness, anchor, params.by_length, params.unsquashed, scale)
+        top = max(data.scale[1] / unit, 1) if params.whole_scale and data.has("ratings") else 1
+        link = None if params.unsquashed else Logistic(span=top)
+        return cls(biases.mean, unit, params.sharpness, anchor, params.by_length, link, scale)
 
     def on(self, grades: csr_array) -> Loss:
         """The loss of scores for these cells of `Dataset.grades`."""
@@ -152,7 +178,7 @@ class ListLoss:
             value, slope = loss(sharpness * scores)
             return value / sharpness**2, slope / sharpness
 
-        return sharpened if self.unsquashed else Logistic().before(sharpened)
+        return self.link.before(sharpened) if self.link else sharpened
 
     def for_person(self, person: Newcomer) -> tuple[np.ndarray, Loss]:
         return person.grades.indices, self.on(person.grades)

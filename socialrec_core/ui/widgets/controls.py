@@ -37,14 +37,13 @@ def held(
 
 def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = "", zero: str = "0") -> None:
     """One parameter's control, disabled if there is a reason `idle`. `zero` names that stop."""
-    paper = "" if spec.paper is None else f" In the paper: {written(spec.paper)}."
     draw = partial(
         held,
         label=spec.label,
         key=key,
         value=value,
         change=change,
-        help=spec.help + paper,
+        help=f"{spec.help} {spec.paper_note}".strip(),
         disabled=bool(idle),
     )
     if spec.kind == "switch":
