@@ -38,6 +38,8 @@ def test_a_cluster_gives_the_local_numbers_though_a_worker_is_killed(tmp_path):
                 nanny = next(each for each in cluster.workers.values() if each.worker_address == holders[0])
                 nanny.process.process._process.kill()
                 killed_at = finished
+        there = sr.compare(data, "ratings", ["bias", "sr2"], scheduler=cluster.scheduler_address)
+    assert there.answer == sr.compare(data, "ratings", ["bias", "sr2"]).answer
     assert killed_at < len(sweep.jobs)
     assert numbers(results) == numbers(expected)
 
