@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from socialrec_core.evaluation.crossval import evaluate
     from socialrec_core.graphs.networks import network
     from socialrec_core.models.plugins import register
+    from socialrec_core.models.saving import load_model
     from socialrec_core.models.scorer import scorer
     from socialrec_core.models.training import fit, train
 
@@ -28,6 +29,7 @@ __all__ = [
     "export_split",
     "fit",
     "load",
+    "load_model",
     "network",
     "register",
     "scorer",
@@ -42,6 +44,7 @@ _MODULES = {
     "export_split": "data.splits.export",
     "fit": "models.training",
     "load": "data.loading",
+    "load_model": "models.saving",
     "network": "graphs.networks",
     "register": "models.plugins",
     "scorer": "models.scorer",

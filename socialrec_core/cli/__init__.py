@@ -18,6 +18,8 @@ COMMANDS = {
     "evaluate": "score a model on held-out data",
     "split": "write a split's train and test parts as files",
     "sweep": "score a grid of one or two parameters",
+    "fit": "train a model and save it",
+    "recommend": "write lists from a saved model",
     "reproduce": "rerun the papers' experiments",
 }
 """Each is a module here with `add_arguments(parser)` and `run(arguments)`. With none, the dashboard opens."""
