@@ -11,11 +11,16 @@ from scipy.sparse import triu
 from socialrec_core.graphs.communities import ISOLATED, between_communities
 from socialrec_core.graphs.layout import Arrangement, arrange, node_radii
 from socialrec_core.graphs.networks import Network
-from socialrec_core.plots.style import PALETTE, colour
+from socialrec_core.plots.style import GREY, PALETTE, colour
 
 MOST_NODES = 2500
 MOST_EDGES = 12_000
 MOST_BUBBLES = 40
+MOST_NEIGHBOURS = 5000
+"""Of the selected node. They are drawn on top of the other limits."""
+
+EDGE_KINDS = ("similar", "declared")
+"""The legend's names for the edges, by whether they are declared."""
 
 _EDGE_NAMES = {"trust": "Trust", "friend": "Friendship", "tag": "Shared tags"}
 
@@ -50,37 +55,44 @@ def is_large(net: Network) -> bool:
     return net.sizes.sum() > MOST_NODES
 
 
-def choose_nodes(
-    net: Network, among: np.ndarray, around: int | None = None, limit: int = MOST_NODES
-) -> np.ndarray:
-    """Up to `limit` of the mask `among`: the node `around` and its neighbours, cores, then by degree."""
+def _nodes_to_draw(net: Network, among: np.ndarray, selected: int | None, limit: int) -> np.ndarray:
+    """Up to `limit` of the mask `among`, cores first and then by degree, and the selected node's circle."""
     priority = net.degree / (net.degree.max() + 1) + 2 * net.core
-    candidates = np.flatnonzero(among & (net.degree > 0))
-    best = candidates[np.argsort(-priority[candidates], kind="stable")[:limit]]
-    if around is not None and around in candidates and around not in best:
-        priority[net.adjacency[[around]].indices] += 1
-        priority[around] += 4
-        best = candidates[np.argsort(-priority[candidates], kind="stable")[:limit]]
-    return np.sort(best)
+    candidates = np.flatnonzero(among)
+    best = np.sort(candidates[np.argsort(-priority[candidates], kind="stable")[:limit]])
+    if selected is None or not net.degree[selected]:
+        return best
+    edges = net.adjacency[[selected]]
+    return np.union1d(best, [selected, *edges.indices[np.argsort(-edges.data)[:MOST_NEIGHBOURS]]])
 
 
 def node_scene(
     net: Network,
-    nodes: np.ndarray,
+    among: np.ndarray,
     previous: Arrangement | None = None,
     *,
+    selected: int | None = None,
+    limit: int = MOST_NODES,
     marks: Marks | None = None,
     palette: dict[int, str] | None = None,
 ) -> Scene:
-    """The `nodes` of a network, at least one. Colours follow `previous`, unless `palette` fixes them."""
+    """The nodes of the mask `among`, at least one. Colours follow `previous`, unless `palette` fixes them.
+
+    The `selected` node's neighbours and edges are always drawn, whichever community they lead to.
+    """
+    nodes = _nodes_to_draw(net, among, selected, limit)
     marks = marks or Marks(net.core, "Core", named=True)
     degree, community, marked = net.degree[nodes], net.community[nodes], marks.nodes[nodes]
     radii = node_radii(degree)
     layout = arrange(net.adjacency, net.community, nodes, radii, len(PALETTE), previous)
     numbers = np.unique(community).tolist()
-    colours = palette or dict(zip(numbers, map(colour, layout.colours), strict=True))
+    colours = dict(zip(numbers, map(colour, layout.colours), strict=True))
+    if palette:
+        colours = {number: palette.get(number, GREY) for number in numbers}
     source, target, weight, declared = net.edges_among(nodes)
     kept = _edges_to_draw(weight, declared, min(MOST_EDGES, 2000 + 7 * len(nodes)))
+    own = np.flatnonzero((nodes[source] == selected) | (nodes[target] == selected))
+    kept = np.concatenate([kept, np.setdiff1d(own, kept)])
     notes = [
         f"{community_name(number)}\nDegree {count:,}" + f"\n{marks.meaning}" * mark
         for number, count, mark in zip(community.tolist(), degree.tolist(), marked.tolist(), strict=True)
@@ -105,7 +117,7 @@ def node_scene(
         ],
     }
     omitted = {
-        f"{net.side} of lower degree": net.sizes[numbers].sum() - len(nodes),
+        f"{net.side} of lower degree": among.sum() - among[nodes].sum(),
         "weaker edges": len(weight) - len(kept),
     }
     return _scene(content, layout, colours, omitted)

@@ -11,26 +11,37 @@ from socialrec_core.data.ids import Ids
 from socialrec_core.plots import network_scene
 from socialrec_core.plots.maps import first_view, user_map
 from socialrec_core.plots.network_files import to_graphml
-from socialrec_core.plots.network_scene import choose_nodes, community_map, node_scene
+from socialrec_core.plots.network_scene import community_map, node_scene
 
 
 def test_a_scene_holds_the_networks_edges():
     net = sr.network(sr.load("classroom"), source="links")
-    content = json.loads(json.dumps(node_scene(net, choose_nodes(net, net.degree > 0)).content))
+    content = json.loads(json.dumps(node_scene(net, net.degree > 0).content))
     ids = net.ids.labels[content["nodes"]["key"]]
     drawn = zip(ids[content["edges"]["source"]], ids[content["edges"]["target"]], strict=True)
     assert set(drawn) == set(net.to_networkx().edges)
 
 
-def test_a_cut_scene_keeps_cores_and_the_chosen_node_and_counts_the_rest(monkeypatch):
+def test_a_cut_scene_keeps_cores_and_counts_the_rest(monkeypatch):
     monkeypatch.setattr(network_scene, "MOST_EDGES", 100)
     net = sr.network(sr.load("films"))
-    quiet = int(np.flatnonzero(net.degree == 1)[0])
-    nodes = choose_nodes(net, net.degree > 0, quiet, limit=200)
-    assert {quiet, *net.adjacency[[quiet]].indices, *net.leaders} <= set(nodes)
-    scene, edges = node_scene(net, nodes), net.adjacency[nodes][:, nodes].nnz // 2
-    assert set(scene.content["edges"]["declared"]) == {0, 1}
+    scene = node_scene(net, net.degree > 0, limit=200)
+    nodes = scene.content["nodes"]["key"]
+    edges = net.adjacency[nodes][:, nodes].nnz // 2
+    assert set(net.leaders) <= set(nodes) and set(scene.content["edges"]["declared"]) == {0, 1}
     assert scene.omitted == f"{net.sizes.sum() - 200:,} users of lower degree, {edges - 100:,} weaker edges"
+
+
+@pytest.mark.parametrize("source", ["all", "links"])
+def test_every_edge_of_the_selected_node_is_drawn_however_much_is_cut(monkeypatch, source):
+    monkeypatch.setattr(network_scene, "MOST_EDGES", 10)
+    net = sr.network(sr.load("films"), source=source)
+    for node in (net.degree.argmax(), np.flatnonzero(net.degree == 3)[0]):
+        content = node_scene(net, net.community == net.community[node], selected=node, limit=20).content
+        keys = np.array(content["nodes"]["key"])
+        ends = zip(keys[content["edges"]["source"]], keys[content["edges"]["target"]], strict=True)
+        joined = {other for pair in ends if node in pair for other in pair} - {node}
+        assert joined == set(net.adjacency[[node]].indices)
 
 
 def test_a_community_map_counts_what_it_leaves_out():

@@ -32,7 +32,7 @@ def test_every_clustering_model_is_shown(model, preset):
     app = opened("clusters", dataset="city", model=model, preset=preset, iterations=10)
     assert ("Places by cluster" in [each.value for each in app.subheader]) == (model in ("mrnmf", "nmtf"))
     picker = app.selectbox("widget:community")
-    last = int(picker.options[-1].split()[1]) if len(picker.options) > 1 else -1
+    last = picker.options[-1].split()[1] if len(picker.options) > 1 else "all"
     assert not picker.set_value(last).run().exception
 
 

@@ -1,6 +1,7 @@
 """The parts of the Clusters page."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,36 +10,34 @@ import streamlit as st
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.explain import clusters
 from socialrec_core.graphs.communities import ISOLATED, overlapping_modularity
-from socialrec_core.graphs.networks import Network
+from socialrec_core.graphs.networks import link_network
 from socialrec_core.models.clustering.coclustering import CoClusterModel
 from socialrec_core.models.method import methods
 from socialrec_core.plots.clusters import cluster_map, core_heat_map, membership_bars
 from socialrec_core.plots.maps import TILES_HELP
-from socialrec_core.plots.network_scene import Marks, choose_nodes, community_name, node_scene
-from socialrec_core.plots.style import GREY, colour
-from socialrec_core.ui.networks.panels import node_title
+from socialrec_core.plots.network_scene import Marks, community_name, node_scene
+from socialrec_core.plots.style import colour
+from socialrec_core.ui.networks.panels import node_title, show_recovery
 from socialrec_core.ui.tab.state import Tab, current_tab
 from socialrec_core.ui.widgets import controls
 from socialrec_core.ui.widgets.display import chart
 from socialrec_core.ui.widgets.network_view import continued, search_box, show_scene
 
 _DEFAULT_MODEL = "mrnmf"
-_EVERYONE = -1
+_EVERYONE = "all"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Choice:
-    """What this tab has picked in one dataset."""
+    """The community that is lit up and the user who is selected, which the address holds."""
 
-    subject: str = ""
-    user: int | None = None
-    community: int | None = None
+    user: int | None
+    community: int | None
 
 
-def choice_for(data: Dataset) -> Choice:
-    if (choice := current_tab().keep(Choice)).subject != data.fingerprint:
-        choice.subject, choice.user, choice.community = data.fingerprint, None, None
-    return choice
+def _choose(user: str | None, community: object) -> None:
+    current_tab().remember("member", user)
+    current_tab().remember("light_up", community)
 
 
 def choose_model(tab: Tab) -> str:
@@ -54,64 +53,71 @@ def choose_model(tab: Tab) -> str:
     return model
 
 
-def show_figures(data: Dataset, shares: np.ndarray, communities: pd.DataFrame, choice: Choice) -> None:
-    """The community picker, and how well the communities fit."""
-    if choice.community not in communities.index:
-        choice.community = None
+def pick_community(tab: Tab, homes: np.ndarray, communities: pd.DataFrame) -> Choice:
+    """A selected user lights up their own main community, which a slider may change."""
     labels = {_EVERYONE: "All communities"}
     labels |= {
-        number: f"{community_name(number)} · {size:,} users" for number, size in communities["Users"].items()
+        str(number): f"{community_name(number)} · {size:,} users"
+        for number, size in communities["Users"].items()
     }
-
-    def change(number: int) -> None:
-        choice.user, choice.community = None, None if number == _EVERYONE else number
-
-    with st.container(horizontal=True, gap="medium"):
-        help = "Lights up its members, and the clusters they visit. A click on a user or on H chooses too."
-        options = {"options": list(labels), "format_func": labels.get, "help": help, "width": 280}
-        value = _EVERYONE if choice.community is None else choice.community
-        controls.held(st.selectbox, "Light up", "community", value, change, **options)
-        st.metric(
-            "Overlapping modularity",
-            f"{overlapping_modularity(data.friends, shares):.3f}",
-            help="How well the memberships fit the links. Higher is better: 0 is chance, and 1 the limit.",
-        )
-        help = "Those that are some user's main community, of all that the model has."
-        st.metric("Communities in use", f"{len(communities)} of {shares.shape[1]}", help=help)
-        help = "Users whose second community holds at least half as much of them as their first."
-        st.metric("Straddling users", f"{communities['Straddling'].sum():,}", help=help)
+    user = tab.recall_id("member", tab.data.users)
+    lit = tab.recall("light_up", _EVERYONE, lambda text: text if text in labels else _EVERYONE)
+    if user is not None:
+        lit = _EVERYONE if homes[user] == ISOLATED else str(homes[user])
+    help = "Lights up its members, and the clusters they visit. A click on a user or on H chooses too."
+    options = {"options": list(labels), "format_func": labels.get, "help": help, "width": 260}
+    controls.held(st.selectbox, "Light up", "community", lit, partial(_choose, None), **options)
+    return Choice(user, None if lit == _EVERYONE else int(lit))
 
 
-def show_friends(net: Network, shares: np.ndarray, choice: Choice) -> None:
+def show_figures(data: Dataset, shares: np.ndarray, communities: pd.DataFrame) -> None:
+    """How well the communities fit."""
+    figure = partial(st.metric, width="content")
+    if data.has("links"):
+        help = "How well the memberships fit the links. Higher is better: 0 is chance, and 1 the limit."
+        figure("Overlapping modularity", f"{overlapping_modularity(data.friends, shares):.3f}", help=help)
+    help = "Those that are some user's main community, of all that the model has."
+    figure("Communities in use", f"{len(communities)} of {shares.shape[1]}", help=help)
+    help = "Users whose second community holds at least half as much of them as their first."
+    figure("Straddling users", f"{communities['Straddling'].sum():,}", help=help)
+    show_recovery(data, "users", clusters.main_groups(shares))
+
+
+def show_friends(data: Dataset, shares: np.ndarray, preset: str, choice: Choice) -> None:
     """The friend network by main community, and the memberships of a clicked user."""
+    if not data.has("links"):
+        st.info(
+            "This dataset has no trust or friend links, so there is no network to draw. The communities"
+            " come from what users chose, and the table on this page describes them."
+        )
+        return
+    net = link_network(data, clusters.main_groups(shares))
+    if not (placed := net.community != ISOLATED).any():
+        advice = "Try the recommended preset." if preset == "paper" else "Try moving its sliders back."
+        st.info(f"The model gives every linked user equal memberships. {advice}")
+        return
 
     def pick(user: int | None) -> None:
-        choice.user = user
-        choice.community = None if user is None else int(clusters.main_groups(shares[[user]])[0])
+        _choose(None if user is None else data.users.labels[user], None)
 
-    nodes = choose_nodes(net, net.community != ISOLATED, choice.user)
-    if not len(nodes):
-        st.info("The model gives every linked user equal memberships. Try the recommended preset.")
-        return
     marks = Marks(clusters.straddlers(shares), "Straddles communities")
-    palette = {
-        number: colour(number) if choice.user is not None or choice.community in (None, number) else GREY
-        for number in range(shares.shape[1])
-    }
-    scene = continued(
-        "friends", choice.subject, lambda last: node_scene(net, nodes, last, marks=marks, palette=palette)
+    lit = (
+        range(shares.shape[1]) if choice.user is not None or choice.community is None else [choice.community]
     )
-    show_scene(scene, "friends", choice.subject, choice.user, pick, height=400)
+    palette = {number: colour(number) for number in lit}
+    build = partial(node_scene, net, placed, selected=choice.user, marks=marks, palette=palette)
+    scene = continued("friends", data.identity, build)
+    show_scene(scene, "friends", data.identity, choice.user, pick, height=400)
     if choice.user is not None:
         own = shares[choice.user]
         st.markdown(f"**{node_title(net, choice.user)}** is {own.max():.0%} in community {own.argmax()}.")
-        chart(membership_bars(shares[choice.user]), config={"displayModeBar": False})
-    unlinked = np.count_nonzero(net.community == ISOLATED)
+        chart(membership_bars(own), config={"displayModeBar": False})
+    unplaced = np.count_nonzero(~placed)
     omitted = ", ".join(
-        filter(None, [scene.omitted, f"{unlinked:,} without links or community" if unlinked else ""])
+        filter(None, [scene.omitted, f"{unplaced:,} without links or community" * bool(unplaced)])
     )
     st.caption("Click a user for their membership shares." + f" Not drawn: {omitted}." * bool(omitted))
-    search_box(net, f"find friend:{choice.subject}", pick)
+    search_box(net, f"find friend:{data.identity}", pick)
 
 
 def show_map(
@@ -132,12 +138,12 @@ def show_core(model: CoClusterModel, order: np.ndarray, choice: Choice) -> None:
     """H as a heat map. A click on a row chooses that community."""
     area = st.container()
     help = "H's scale trades off against U's and L's. Scaled, a row is how one community's visits divide."
-    scaled = st.toggle("Scale H to shares of visits", value=True, help=help)
+    scaled = controls.toggle("Scale H to shares of visits", "scale_h", help, default=True)
     values = 100 * clusters.visit_shares(model.flows()) if scaled else model.H
 
     def clicked() -> None:
         for point in st.session_state["core_heat_map"].selection.points:
-            choice.user, choice.community = None, int(point["y"])
+            _choose(None, int(point["y"]))
 
     figure = core_heat_map(
         values, order, choice.community, "Share of visits (%)" if scaled else "H as fitted"

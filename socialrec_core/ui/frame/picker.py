@@ -51,8 +51,7 @@ def show(tab: Tab) -> None:
 
 
 def _turn(tab: Tab, dial: Spec, value: Value) -> None:
-    dials = tab.source.dials | {dial.name: value}
-    tab.adjust_data(dials={name: each for name, each in dials.items() if each != world.DIALS[name].default})
+    tab.adjust_data(dials=datasets.turned(tab.source.dials | {dial.name: value}))
 
 
 @cached

@@ -1,17 +1,20 @@
 """The run history: on disk for a server's only user, and otherwise private to the tab."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from socialrec_core.data.dataset import Dataset, Origin
+from socialrec_core.data import world
+from socialrec_core.data.dataset import Dataset
 from socialrec_core.errors import SocialrecError
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.evaluation.runs import Run
 from socialrec_core.history.differences import differences
-from socialrec_core.history.saved import MOST_BYTES, SavedRun, belongs_to, dumps, loads, obstacle
+from socialrec_core.history.saved import MOST_BYTES, SavedRun, belongs_to, dumps, liked, loads, obstacle
 from socialrec_core.history.snippets import PLACEHOLDER, as_command, as_python
 from socialrec_core.history.store import Store, add, runs_folder
 from socialrec_core.plots.grid import grid
@@ -19,7 +22,8 @@ from socialrec_core.plots.style import safe
 from socialrec_core.plots.training import Curve, metric_panel
 from socialrec_core.ui.tab import datasets, server
 from socialrec_core.ui.tab.datasets import Source
-from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.tab.shelf import HOURS_KEPT
+from socialrec_core.ui.tab.state import Tab, current_tab
 from socialrec_core.ui.widgets import controls
 from socialrec_core.ui.widgets.display import chart, download, hint, show_table
 from socialrec_core.ui.widgets.text import notify, plain
@@ -36,24 +40,54 @@ class Ticked:
     """A new number empties the file uploader."""
 
 
-def _dataset_of(run: Run) -> Source | None:
-    """How to choose the run's dataset, if that is loaded and unchanged."""
-    tab = current_tab()
-    if tab.data.fingerprint == run.fingerprint:
-        return tab.source
-    sources = map(Source, datasets.names(tab.shelf))
-    return next(
-        (each for each in sources if datasets.whole(each, tab.shelf).fingerprint == run.fingerprint), None
-    )
+def _candidates(tab: Tab, run: Run) -> Iterator[Source]:
+    """Where the run's dataset may be: what is loaded, and any other entry of the picker with its name."""
+    yield tab.source
+    named = [*run.origin.source, run.dataset.removesuffix(" (filtered)")]
+    if (dials := world.dials_in(named[0])) is not None:
+        yield Source(world.NAME, run.origin.filters, dials=datasets.turned(dials))
+    for name in dict.fromkeys([*named, *server.datasets, *tab.shelf.datasets]):
+        yield Source(name, run.origin.filters)
+
+
+def _source_of(tab: Tab, saved: SavedRun) -> Source | None:
+    """How to choose the run's dataset, with its filters and liked setting; None if it is not at hand."""
+    with suppress(SocialrecError):
+        for source in _candidates(tab, saved.run):
+            with suppress(SocialrecError):
+                data = tab.data if source == tab.source else datasets.build(source, tab.shelf)
+                if belongs_to(saved, data):
+                    same = not data.has("ratings") or liked(saved.run) in (None, data.origin.liked)
+                    return source if same else replace(source, liked=liked(saved.run))
+    return None
+
+
+def _restore(tab: Tab, saved: SavedRun, source: Source | None) -> None:
+    """A run whose dataset is missing goes onto another only if the user asks for just that."""
+    usable = not obstacle(saved.run.recipe)
+    help = "Choose its dataset, put its settings on the sliders, and open Train."
+    pressed = st.button("Restore", help=help, icon=":material/tune:", disabled=not (usable and source))
+    if usable and not source:
+        help = "Put its settings on the sliders and train on the current dataset. The scores will differ."
+        pressed = st.button(plain(f"Try on {tab.source.name}"), help=help)
+    if pressed:
+        tab.use(source or tab.source)
+        tab.restore(saved.run.recipe)
+        st.switch_page("pages/train.py")
 
 
 def _overview(runs: list[SavedRun]) -> pd.DataFrame:
     headlines = dict.fromkeys(
         PROTOCOLS[name].headline for saved in runs for name in saved.run.recipe.protocols
     )
+    settings = {
+        "Split": [saved.run.recipe.holdout.title for saved in runs],
+        "Liked": [str(liked(saved.run) or "") for saved in runs],
+    }
     columns = {
         "Run": ["📌 " * saved.pinned + saved.title for saved in runs],
         "Dataset": [saved.run.dataset for saved in runs],
+        **{name: column for name, column in settings.items() if len(set(column) - {""}) > 1},
         "Part": [saved.run.recipe.holdout.part for saved in runs],
         **{
             f"{each.label} {'↑' if each.higher_is_better else '↓'}": [
@@ -95,7 +129,7 @@ def _choose(runs: list[SavedRun]) -> list[SavedRun]:
     return [runs[row] for row in ticked]
 
 
-def _actions(store: Store, chosen: list[SavedRun]) -> None:
+def _actions(store: Store, chosen: list[SavedRun], source: Source | None) -> None:
     first, several = chosen[0], len(chosen) > 1
     if not several:
         help = "What this run is called in the table and the charts."
@@ -105,16 +139,7 @@ def _actions(store: Store, chosen: list[SavedRun]) -> None:
         if name.strip() != first.name.strip():
             store.put(replace(first, name=name.strip()))
             st.rerun()
-        if st.button(
-            "Restore",
-            help="Put its settings on the sliders and open Train.",
-            icon=":material/tune:",
-            disabled=bool(obstacle(first.run.recipe)),
-        ):
-            if source := _dataset_of(first.run):
-                current_tab().use(source)
-            current_tab().restore(first.run.recipe)
-            st.switch_page("pages/train.py")
+        _restore(current_tab(), first, source)
     pinned = all(saved.pinned for saved in chosen)
     if st.button(
         "Unpin" if pinned else "Pin", help="Pinned runs stay at the top.", icon=":material/push_pin:"
@@ -163,13 +188,12 @@ def _curves(chosen: list[SavedRun], titles: list[str]) -> None:
     chart(grid([panel]).update_layout(height=340))
 
 
-def _code(run: Run) -> None:
+def _code(run: Run, source: Source | None) -> None:
     if reason := obstacle(run.recipe):
         st.caption(plain(f"This release cannot run it again. {reason}"))
         return
-    dataset = _dataset_of(run)
-    source = datasets.build(dataset, current_tab().shelf).origin if dataset else Origin()
-    if not source.source:
+    origin = datasets.build(source, current_tab().shelf).origin if source else run.origin
+    if not origin.source:
         st.caption(
             plain(f"Replace {PLACEHOLDER} with the files of {run.dataset} (fingerprint {run.fingerprint}).")
         )
@@ -178,7 +202,7 @@ def _code(run: Run) -> None:
         ((as_python, "python"), (as_command, "bash")),
         strict=True,
     ):
-        tab.code(write(run.recipe, source), language, wrap_lines=True)
+        tab.code(write(run.recipe, origin), language, wrap_lines=True)
 
 
 def show_history(data: Dataset, toolbar: Any) -> None:
@@ -194,7 +218,9 @@ def show_history(data: Dataset, toolbar: Any) -> None:
         st.warning(plain(f"{file} was left as it is. {problem}"), icon=":material/warning:")
     with st.sidebar:
         where = (
-            f"Runs are saved in {runs_folder()}." if server.single_user else "Runs last as long as this tab."
+            f"Runs are saved in {runs_folder()}."
+            if server.single_user
+            else f"Runs belong to this tab, and last for {HOURS_KEPT} hours after its last use."
         )
         st.caption(plain(f"Tick several runs to overlay and diff them. {where}"))
     runs = [saved for saved in saved_runs if scope == "all" or belongs_to(saved, data)]
@@ -205,8 +231,12 @@ def show_history(data: Dataset, toolbar: Any) -> None:
     if not (chosen := _choose(runs)):
         hint("Tick a run to name, pin, restore, copy, export or delete it.")
         return
+    source = _source_of(current_tab(), chosen[0]) if len(chosen) == 1 else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        _actions(store, chosen)
+        _actions(store, chosen, source)
+    if len(chosen) == 1 and not source:
+        missing = f"This run was made on {chosen[0].run.dataset}, which is not loaded."
+        st.info(plain(f"{missing} Load it on the Data page, with the same filters, to restore the run."))
     if len(chosen) > _MOST_COMPARED:
         st.caption(f"The first {_MOST_COMPARED} of the ticked runs are shown.")
     shown = chosen[:_MOST_COMPARED]
@@ -217,6 +247,6 @@ def show_history(data: Dataset, toolbar: Any) -> None:
     with left:
         _curves(shown, titles)
         if len(shown) == 1:
-            _code(shown[0].run)
+            _code(shown[0].run, source)
     with right:
         show_table(differences(dict(zip(titles, (saved.run for saved in shown), strict=True))))

@@ -1,6 +1,7 @@
 """The Networks page's controls and picture, and what the user has chosen in it."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,13 +13,12 @@ from socialrec_core.models.params import Spec
 from socialrec_core.plots.network_scene import (
     MOST_BUBBLES,
     Scene,
-    choose_nodes,
     community_map,
     is_large,
     node_scene,
 )
 from socialrec_core.plots.style import colour
-from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.tab.state import Tab
 from socialrec_core.ui.widgets import controls
 from socialrec_core.ui.widgets.network_view import continued, show_scene
 
@@ -92,54 +92,66 @@ def network_settings(view: str) -> dict[str, Any]:
     }
 
 
-@dataclass
 class Focus:
-    """What this tab is looking at in one network."""
+    """The selected node and the open community, which the address holds.
 
-    subject: str = ""
-    node: int | None = None
-    inside: int | None = None
-    """A node of the community that is open. Sliders renumber communities, but not nodes."""
+    The community is named by one of its nodes, because sliders renumber communities but not nodes.
+    """
 
-    def select(self, node: int | None) -> None:
-        self.node = node
-
-    def open(self, node: int | None) -> None:
-        self.node, self.inside = None, node
-
-    def opened(self, net: Network) -> int:
-        """The open community, or `ISOLATED` for none. On a map, choosing a node opens its community."""
+    def __init__(self, tab: Tab, net: Network) -> None:
+        self._tab, self._net = tab, net
+        self._node_key, self._inside_key = (f"net_{word}{net.side[:-1]}" for word in ("", "open_"))
+        self.subject = f"{tab.data.identity} {net.side} {net.source}"
+        self.node = tab.recall_id(self._node_key, net.ids)
+        self.inside = tab.recall_id(self._inside_key, net.ids)
+        # On a map, and within an open community, the picture follows the selected node.
         if self.node is not None and (self.inside is not None or is_large(net)) and net.degree[self.node]:
             self.inside = self.node
-        return ISOLATED if self.inside is None else int(net.community[self.inside])
+        self.opened = ISOLATED if self.inside is None else int(net.community[self.inside])
+
+    def _set(self, node: int | None, inside: int | None) -> None:
+        for key, position in ((self._node_key, node), (self._inside_key, inside)):
+            self._tab.remember(key, None if position is None else self._net.ids.labels[position])
+
+    def select(self, node: int | None) -> None:
+        self._set(node, self.inside)
+
+    def open(self, community: int | None) -> None:
+        self._set(None, None if community is None else int(self._net.leaders[community]))
 
 
-def focus_on(subject: str) -> Focus:
-    if (focus := current_tab().keep(Focus)).subject != subject:
-        focus.subject, focus.node, focus.inside = subject, None, None
-    return focus
+@dataclass(frozen=True)
+class Picture:
+    """What is on screen."""
+
+    scene: Scene
+    colours: dict[int, str]
+    """Of the communities, as the whole network's picture has them."""
+    selected: int | None
+    hidden: tuple[str, ...]
 
 
-def show_picture(net: Network, table: pd.DataFrame, focus: Focus) -> tuple[Scene, dict[int, str]]:
-    """Draw the network, its map if it is large, or the open community. Also gives the colours."""
+def show_picture(net: Network, table: pd.DataFrame, focus: Focus) -> Picture:
+    """Draw the network, its map if it is large, or the open community."""
+    subject, opened = focus.subject, focus.opened
     if is_large(net):
-        subject, about = f"{focus.subject} map", table.columns[-1]
+        about = table.columns[-1]
         captions = [f"{about}:\n{text}" if text else "" for text in table[about].head(MOST_BUBBLES)]
-        whole = continued("network", focus.subject, lambda last: community_map(net, captions, last))
+        whole = continued("network", subject, partial(community_map, net, captions))
     else:
-        subject, nodes = focus.subject, choose_nodes(net, net.degree > 0)
-        whole = continued("network", focus.subject, lambda last: node_scene(net, nodes, last))
-    scene, opened = whole, focus.opened(net)
+        whole = continued("network", subject, partial(node_scene, net, net.degree > 0, selected=focus.node))
+    scene = whole
     if opened != ISOLATED:
-        members = choose_nodes(net, net.community == opened, focus.node, limit=_MOST_MEMBERS)
-        subject, palette = f"{focus.subject} {opened}", {opened: whole.colours.get(opened, colour(opened))}
-        scene = continued("community", subject, lambda last: node_scene(net, members, last, palette=palette))
-
-    def pick(key: int | None) -> None:
-        if scene.content["map"]:
-            focus.open(None if key is None else int(net.leaders[key]))
-        else:
-            focus.select(key)
-
-    show_scene(scene, "network", subject, None if scene.content["map"] else focus.node, pick)
-    return scene, whole.colours
+        subject, palette = f"{subject} {opened}", {opened: colour(opened)} | whole.colours
+        members = partial(
+            node_scene,
+            net,
+            net.community == opened,
+            selected=focus.node,
+            limit=_MOST_MEMBERS,
+            palette=palette,
+        )
+        scene = continued("community", subject, members)
+    selected, pick = (None, focus.open) if scene.content["map"] else (focus.node, focus.select)
+    subject += " map" * scene.content["map"]
+    return Picture(scene, whole.colours, selected, show_scene(scene, "network", subject, selected, pick))

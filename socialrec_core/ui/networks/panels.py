@@ -2,20 +2,26 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from socialrec_core.compute.cache import cached
-from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.data.export import to_csv
+from socialrec_core.explain.recovery import recovery
 from socialrec_core.graphs.communities import ISOLATED
 from socialrec_core.graphs.describe import favourites, neighbour_table
 from socialrec_core.graphs.networks import Network, network
 from socialrec_core.plots.network_files import to_graphml, to_html
-from socialrec_core.plots.network_scene import Scene, community_name
+from socialrec_core.plots.network_scene import community_name
 from socialrec_core.plots.networks import threshold_chart
 from socialrec_core.plots.style import GREY
-from socialrec_core.ui.networks.explorer import Focus
+from socialrec_core.ui.networks.explorer import Focus, Picture
+from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.tasks.progress import follow
+from socialrec_core.ui.tasks.task import Report
+from socialrec_core.ui.widgets import controls
 from socialrec_core.ui.widgets.display import chart
 from socialrec_core.ui.widgets.text import plain
 
@@ -25,7 +31,18 @@ _MOST_NODES_UNASKED = 6000
 _MOST_ROWS = 500
 
 
-def show_figures(net: Network, row: Any) -> None:
+def show_recovery(data: Dataset, side: Side, labels: np.ndarray, row: Any = st) -> None:
+    """On synthetic data, how well these communities match the planted ones."""
+    if found := recovery(data, side, labels):
+        row.metric(
+            f"Planted {side[:-1]} groups recovered",
+            f"{found.share:.0%}",
+            help=found.sentence,
+            width="content",
+        )
+
+
+def show_figures(data: Dataset, net: Network, row: Any) -> None:
     isolated = int((net.degree == 0).sum())
     row.metric(
         "Modularity",
@@ -34,6 +51,7 @@ def show_figures(net: Network, row: Any) -> None:
         "Higher is better: 0 is chance, and 1 the limit.",
     )
     row.metric("Communities", f"{len(net.sizes):,}", help="Groups with more edges inside than between them.")
+    show_recovery(data, net.side, net.community, row)
     row.metric(net.side.title(), f"{len(net.ids):,}", help="Every node, isolated or not.")
     row.metric(
         "Isolated", f"{isolated:,}", help="Nodes with no edge. They have no community and are not drawn."
@@ -112,7 +130,7 @@ def show_table(net: Network, table: pd.DataFrame, colours: dict[int, str], focus
 
     def open_chosen() -> None:
         for row, _ in st.session_state[key].selection.cells:
-            focus.open(int(net.leaders[row]))
+            focus.open(row)
 
     inside = st.column_config.NumberColumn(
         format="percent", step=0.01, help="The share of its members' edge weight that stays in the community."
@@ -129,31 +147,36 @@ def _threshold_point(data: Dataset, settings: tuple[tuple[str, Any], ...]) -> tu
 
 
 def show_threshold_curve(data: Dataset, net: Network, settings: dict[str, Any]) -> None:
-    help = "Finds the communities again at each threshold. Switch it off to stop."
-    if len(net.ids) > _MOST_NODES_UNASKED and not st.toggle("Compute the curve", help=help):
+    help = "Finds the communities again at each threshold."
+    if len(net.ids) > _MOST_NODES_UNASKED and not controls.toggle("Compute the curve", "net_curve", help):
         st.caption("This network is large, so its curve is computed when you ask.")
         return
-    area, bar = st.container(), st.empty()
-    points = {}
     thresholds = sorted({*THRESHOLDS, settings["threshold"]})
-    for done, threshold in enumerate(thresholds):
-        bar.progress(done / len(thresholds), f"Finding communities at threshold {threshold}")
-        changed = settings | {"threshold": threshold, "cores": 1}
-        points[threshold] = _threshold_point(data, tuple(changed.items()))
-    bar.empty()
-    chart(threshold_chart(points, settings["threshold"]), area)
+
+    def work(report: Report) -> dict[float, tuple[float, float]]:
+        points = {}
+        for done, threshold in enumerate(thresholds):
+            report(done / len(thresholds), f"Finding communities at threshold {threshold}")
+            changed = settings | {"threshold": threshold, "cores": 1}
+            points[threshold] = _threshold_point(data, tuple(changed.items()))
+        return points
+
+    task = current_tab().task(("threshold curve", data.fingerprint, *settings.values()), work)
+    if not follow(task):
+        return
+    chart(threshold_chart(task.result, settings["threshold"]))
     st.caption(
         "A sparser network splits more cleanly, but leaves more nodes out. Read the two lines together."
     )
 
 
-def show_exports(data: Dataset, net: Network, view: str, scene: Scene) -> None:
+def show_exports(data: Dataset, net: Network, view: str, picture: Picture) -> None:
     """Each file is made when its button is pressed."""
     title = f"{data.name}{' (synthetic)' * data.synthetic}: the {view} network"
     files = {
         "HTML": (
             ".html",
-            lambda: to_html(scene, title),
+            lambda: to_html(picture.scene, title, picture.hidden, picture.selected),
             "The picture as it is now, as one offline pyvis page.",
         ),
         "GraphML": (".graphml", lambda: to_graphml(net), "Every node and edge, for Gephi or networkx."),

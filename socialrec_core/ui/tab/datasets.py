@@ -32,6 +32,10 @@ class Source:
     """Those of the synthetic world's dials that are not at their defaults."""
 
 
+def turned(dials: dict[str, Value]) -> dict[str, Value]:
+    return {name: value for name, value in dials.items() if value != world.DIALS[name].default}
+
+
 def names(shelf: Shelf) -> list[str]:
     """The picker's entries: from the command line, the tab's own, synthetic ones, then downloaded ones."""
     downloaded = filter(is_cached, CATALOGUE)

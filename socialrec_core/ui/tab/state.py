@@ -9,8 +9,10 @@ from cachetools import LRUCache
 
 from socialrec_core.data.catalogue import CATALOGUE
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.ids import UNSEEN, Ids
 from socialrec_core.data.splits import Splitter, possible_splits, splitter
 from socialrec_core.errors import ParameterError, SocialrecError
+from socialrec_core.evaluation.protocols import default_protocols
 from socialrec_core.evaluation.runs import Recipe, Run
 from socialrec_core.history.store import FolderStore, Store, record, runs_folder
 from socialrec_core.models.method import Method, method
@@ -57,6 +59,7 @@ class Tab:
     _kept: dict[type, Any] = field(default_factory=dict)
     _tasks: LRUCache = field(default_factory=lambda: LRUCache(_TASKS_KEPT))
     _data: Dataset | None = None
+    _id_keys: set[str] = field(default_factory=set)
 
     # The dataset
 
@@ -86,7 +89,9 @@ class Tab:
             notify(error)
 
     def choose_dataset(self, name: str) -> None:
-        """Take an entry of the picker, whole and with its usual split."""
+        """Take an entry of the picker, whole, with its usual split, and with nobody selected."""
+        for key in self._id_keys:
+            self.remember(key, None)
         self.split = None
         self.adjust_data(**vars(Source(name)))
 
@@ -143,14 +148,17 @@ class Tab:
         return Recipe.of(self.data, model, preset, values, self.seed, self.holdout, protocols, ks, cold)
 
     def choose_model(self, model: str) -> None:
-        self.chosen_model = method(model).name
+        # A way of scoring that was chosen for one kind of model would not suit another.
+        if default_protocols(method(model), self.data) != default_protocols(self.method, self.data):
+            self.remember("scored_by", None)
+        self.chosen_model = model
 
     def set_sliders(
         self, model: str, preset: str = "recommended", values: Mapping[str, Any] | None = None
     ) -> None:
         """Choose a model, at a preset with some `values` changed. Other models keep their own."""
         self.sliders[model] = preset, method(model).params.of(preset, values)
-        self.chosen_model = model
+        self.choose_model(model)
         self._note_split(model)
 
     def set_parameters(self, model: str, values: Mapping[str, Any]) -> None:
@@ -171,10 +179,12 @@ class Tab:
         self.set_parameters(model, {name: value})
 
     def restore(self, recipe: Recipe) -> None:
-        """Put a recipe's model, sliders, split and seed on the controls, or raise and change nothing."""
+        """Put a recipe's model, sliders, split and scoring on the controls, or raise and change nothing."""
         method(recipe.model).params.of(recipe.preset, dict(recipe.values))
         self.use_split(replace(recipe.holdout, seed=recipe.seed))
         self.set_sliders(recipe.model, recipe.preset, dict(recipe.values))
+        self.remember("scored_by", recipe.protocols or None)
+        self.remember("scored_users", None if recipe.cold is None else "few")
 
     def use_split(self, holdout: Splitter) -> None:
         share = address.TRAIN_SHARE.check(getattr(holdout, "train_share", self.train_share))
@@ -199,6 +209,18 @@ class Tab:
         self.location.shown[key] = None if value == default else address.as_text(value)
         address.write(self)
         return value
+
+    def recall_id(self, key: str, ids: Ids) -> int | None:
+        """The position of the user or item whose id is the value of `key`. Another dataset clears it."""
+
+        def check(label: str) -> str:
+            if ids.position(label) == UNSEEN:
+                raise ParameterError(f"{self.data.name} has nothing with the id {label!r}.")
+            return label
+
+        self._id_keys.add(key)
+        label = self.recall(key, None, check)
+        return None if label is None else ids.position(label)
 
     def remember(self, key: str, value: Any) -> None:
         """Set the value of `key`, for any page. None puts its default back."""

@@ -29,10 +29,13 @@ def held(
     widget: Callable[..., Any], label: str, key: str, value: Any, change: Change, **options: Any
 ) -> None:
     """Draw any Streamlit widget showing `value`; `change` gets the user's new value before the next run."""
-    name = _HELD + key
-    if name not in st.session_state or st.session_state[name] != value:
-        st.session_state[name] = value
-    widget(label, key=name, on_change=lambda: change(st.session_state[name]), **options)
+    name, state = _HELD + key, st.session_state
+    # A list goes on showing the old label of its choice, such as an old count, unless it is sent again.
+    shown = options["format_func"](value) if widget == st.selectbox and "format_func" in options else None
+    relabelled = state.get(f"{name}:label") != shown
+    if name not in state or state[name] != value or relabelled:
+        state[name], state[f"{name}:label"] = value, shown
+    widget(label, key=name, on_change=lambda: change(state[name]), **options)
 
 
 def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = "", zero: str = "0") -> None:

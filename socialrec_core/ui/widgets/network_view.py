@@ -9,7 +9,7 @@ import streamlit as st
 
 from socialrec_core.graphs.layout import Arrangement
 from socialrec_core.graphs.networks import Network
-from socialrec_core.plots.network_scene import Scene
+from socialrec_core.plots.network_scene import EDGE_KINDS, Scene
 from socialrec_core.ui.tab.state import current_tab
 from socialrec_core.ui.widgets.text import plain
 
@@ -31,11 +31,18 @@ def show_scene(
     selected: int | None = None,
     on_pick: Pick | None = None,
     height: int | None = None,
-) -> None:
+) -> tuple[str, ...]:
     """Draw a scene. `on_pick` gets the key of a clicked node, or None for the background, before the rerun.
 
     Scenes of one `subject` keep the camera and glide into one another. Without a `height` it fits the window.
+    Returns the kinds of edge that are switched off in its legend, which the address holds too.
     """
+    tab = current_tab()
+    hidden = tab.recall(f"{key}_hide", (), lambda text: tuple(kind for kind in EDGE_KINDS if kind in text))
+
+    def toggled() -> None:
+        if click := st.session_state[key].get("toggled"):
+            tab.remember(f"{key}_hide", click["hidden"])
 
     def picked() -> None:
         if on_pick and (click := st.session_state[key].get("picked")):
@@ -46,7 +53,8 @@ def show_scene(
         "network", html=_source("view.html"), css=_source("view.css"), js=_source("paint.js", "view.js")
     )
     data = {"scene": scene.content | {"subject": subject}, "selected": selected, "height": height}
-    canvas(key=key, data=data, on_picked_change=picked)
+    canvas(key=key, data=data | {"hidden": hidden}, on_picked_change=picked, on_toggled_change=toggled)
+    return hidden
 
 
 @dataclass

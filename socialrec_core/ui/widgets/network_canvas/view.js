@@ -1,21 +1,22 @@
 // Pan, zoom, hover and click. The view outlives Streamlit's reruns, so nodes glide to their new places.
 
 const GLIDE_MS = 320;
+const EDGE_KINDS = ["similar", "declared"];
 
 class View {
   constructor(root) {
     this.root = root;
     [this.stage, this.picture, this.focus, this.tip, this.legend] =
       [".stage", ".picture", ".focus", ".tip", ".legend"].map((name) => root.querySelector(name));
-    this.hidden = new Set();
     this.hovered = -1;
     this.listen();
     this.watcher = new ResizeObserver(() => this.scene && this.draw());
     this.watcher.observe(this.stage);
   }
 
-  show(scene, selected) {
+  show(scene, selected, hidden) {
     const last = this.scene;
+    this.hidden = new Set(hidden.map((kind) => EDGE_KINDS.indexOf(kind)));
     if (last?.digest !== scene.digest) {
       const continued = last?.subject === scene.subject;
       const before = new Map(continued ? last.nodes.key.map((key, node) => [key, this.points[node]]) : []);
@@ -31,8 +32,10 @@ class View {
       this.hovered = -1;
       this.tip.hidden = true;
       this.picture.setAttribute("aria-label", scene.summary);
-      this.writeLegend();
     }
+    // Writing it anew at every rerun would take the keyboard's focus from its buttons.
+    if (last?.digest !== scene.digest) this.writeLegend();
+    for (const entry of this.legend.querySelectorAll("button")) entry.ariaPressed = !hidden.includes(entry.className);
     this.selected = scene.nodes.key.indexOf(selected);
     this.draw();
     const [x, y] = this.points[this.selected] ?? [0, 0];
@@ -44,15 +47,15 @@ class View {
   writeLegend() {
     this.root.style.setProperty("--swatch", this.scene.nodes.colour[this.order[0]]);
     this.legend.replaceChildren(...Object.entries(this.scene.legend).map(([kind, text]) => {
-      const layer = ["similar", "declared"].indexOf(kind);
+      const layer = EDGE_KINDS.indexOf(kind);
       const entry = Object.assign(document.createElement(layer < 0 ? "span" : "button"), { className: kind, textContent: text });
       if (layer >= 0) {
         entry.title = "Hide or show these edges";
-        entry.ariaPressed = !this.hidden.has(layer);
         entry.onclick = () => {
           this.hidden.delete(layer) || this.hidden.add(layer);
           entry.ariaPressed = !this.hidden.has(layer);
           this.draw();
+          this.onToggle([...this.hidden].map((each) => EDGE_KINDS[each]));
         };
       }
       return entry;
@@ -183,6 +186,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".network");
   root.view ??= new View(root);
   root.view.onPick = (key) => setTriggerValue("picked", { key });
+  root.view.onToggle = (hidden) => setTriggerValue("toggled", { hidden });
   root.view.stage.style.height = data.height ? `${data.height}px` : "";
-  root.view.show(data.scene, data.selected);
+  root.view.show(data.scene, data.selected, data.hidden);
 }
