@@ -1,4 +1,4 @@
-"""Compiled loops behind `similarity`: each row against the rows it shares a column with, and given pairs."""
+"""Compiled loops behind `search`: each row against the rows it shares a column with, and given pairs."""
 
 from typing import Any
 
@@ -97,7 +97,8 @@ def _meet(
                 met[np.uint64(count)] = other
                 count += sums[other, 0] == 0
             _add_cell(sums, other, x, column_values[cell])  # type: ignore[call-arg]
-    sums[row, 0] = 0
+    if row < len(sums):
+        sums[row, 0] = 0
     return count
 
 
@@ -149,21 +150,23 @@ def _untied(row: int, others: np.ndarray, scores: np.ndarray, keys: np.ndarray) 
 def top_rows(
     start: int,
     stop: int,
+    asked: np.ndarray,
     by_row: Arrays,
     by_column: Arrays,
     steps: np.ndarray,
-    k: int,
+    rows: int,
     reach: int,
+    k: int,
     pearson: bool,
     min_overlap: int,
     shrinkage: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each row's `k` best matches: how many it has, then all their positions and scores, unsorted.
+    """The `k` best matches of each row `asked`: their number, then all positions and scores, unsorted.
 
+    Matches are sought among the first `rows` rows, which are all that `by_column` holds.
     Only `reach` entries of a column are read: its first for Pearson, those around the row's own for cosine.
     `steps` counts the entries read, cumulatively by row.
     """
-    rows = len(steps) - 1
     memory = np.zeros((rows + 1) * _SUMS)
     skip = (64 - np.int64(memory.ctypes.data) % 64) // 8
     sums = memory[skip : skip + rows * _SUMS].reshape(rows, _SUMS)
@@ -174,14 +177,15 @@ def top_rows(
     keys, spare, places = np.empty(rows), np.empty(rows), np.empty(rows, np.uint32)
     sizes = np.empty(stop - start, np.int32)
     found, scores, total = np.empty((stop - start) * k, np.uint32), np.empty((stop - start) * k), 0
-    for row in range(start, stop):
+    for slot in range(start, stop):
+        row = np.int64(asked[slot])
         # A row that meets most others looks at them all, which is quicker than listing those it meets.
-        listing = steps[row + 1] - steps[row] <= 2 * rows
+        listing = steps[slot + 1] - steps[slot] <= 2 * rows
         count = _meet(row, by_row, by_column, reach, pearson, listing, sums, met)
         candidates = met[:count] if listing else everyone
         count = _sieve(candidates, sums, pearson, min_overlap, shrinkage, rivals, rival_scores)
-        sizes[row - start] = best_places(_untied(row, rivals, rival_scores[:count], keys), k, spare, places)
-        for place in places[: sizes[row - start]]:
+        sizes[slot - start] = best_places(_untied(row, rivals, rival_scores[:count], keys), k, spare, places)
+        for place in places[: sizes[slot - start]]:
             found[total], scores[total] = rivals[place], rival_scores[place]
             total += 1
     return sizes, found[:total], scores[:total]

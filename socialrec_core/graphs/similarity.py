@@ -9,25 +9,18 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from socialrec_core.compute.cache import cached
-from socialrec_core.compute.csr import arrays
-from socialrec_core.compute.threads import over_rows
 from socialrec_core.compute.top import best_entries
 from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.data.sparse import (
     column_sizes,
     entry_rows,
-    pattern,
     row_sizes,
     select_entries,
     transpose,
     unit_rows,
     with_values,
 )
-from socialrec_core.graphs.kernels import TINY, group_pairs, score_pairs, top_rows
-
-# An exact search takes Σ (column length)² steps. Past the larger of these, long columns are read in part.
-EXACT_STEPS = 250_000_000
-STEPS_PER_ENTRY = 40
+from socialrec_core.graphs.search import Measure, search
 
 
 @dataclass(frozen=True)
@@ -126,57 +119,11 @@ def _cosine_profiles(matrix: csr_array) -> _Profiles:
     return _Profiles(unit_rows(matrix), False, order)
 
 
-def _reach(lengths: np.ndarray) -> int:
-    """The most entries of a column that each of its rows can afford to read."""
-    budget = max(EXACT_STEPS, STEPS_PER_ENTRY * int(lengths.sum()))
-    low, high = 1, int(lengths.max())
-    if lengths @ lengths <= budget:
-        return high
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if lengths @ np.minimum(lengths, middle) <= budget else (low, middle - 1)
-    return low
-
-
-def _search(profiles: _Profiles, k: int, min_overlap: int, shrinkage: float) -> csr_array:
-    count = profiles.matrix.shape[0]
-    k = int(min(k, count - 1))
-    if k < 1 or not profiles.matrix.nnz:
-        return csr_array((count, count))
-    # A row shorter than the overlap asked for matches nothing, and long tails are mostly such rows.
-    order = profiles.order[row_sizes(profiles.matrix)[profiles.order] >= min_overlap]
-    matrix = profiles.matrix[order]
-    by_column = transpose(matrix)
-    lengths = row_sizes(by_column).astype(np.int64)
-    reach = _reach(lengths)
-    exact = reach >= lengths.max()
-    steps = np.append(0, np.cumsum(pattern(matrix) @ np.minimum(lengths, reach))).astype(np.int64)
-    # Part of a cosine is a lower bound on the whole, so it may nominate on any overlap.
-    overlap = max(int(min_overlap), 1) if exact or profiles.pearson else 1
-    settings = (steps, k if exact else 2 * k, reach, profiles.pearson, overlap, float(shrinkage))
-    parts = over_rows(top_rows, steps, arrays(matrix), arrays(by_column), *settings)
-    sizes, found, scores = (np.concatenate(each) for each in zip(*parts, strict=True))
-    indptr = np.append(0, np.cumsum(sizes)).astype(np.int32)
-    matches = csr_array((np.minimum(scores, 1), found.view(np.int32), indptr), shape=(len(order),) * 2)
-    if not exact:
-        # The partial sums only nominated candidates; the similarities returned are exact.
-        ends = order[entry_rows(matches)], order[matches.indices]
-        scores = _score(profiles, *ends, min_overlap, shrinkage)
-        matches = strongest(select_entries(with_values(matches, scores), scores > TINY), k)
-    return _renumbered_transpose(_renumbered_transpose(matches, order, count), order, count)
-
-
-def _renumbered_transpose(matrix: csr_array, numbers: np.ndarray, count: int) -> csr_array:
-    """Column j becomes row ``numbers[j]`` of `count`. Transposing sorts each row, in linear time."""
-    columns = numbers.astype(np.int32)[matrix.indices]
-    return transpose(csr_array((matrix.data, columns, matrix.indptr), shape=(matrix.shape[0], count)))
-
-
 def _score(
     profiles: _Profiles, rows: np.ndarray, columns: np.ndarray, min_overlap: int, shrinkage: float
 ) -> np.ndarray:
-    matrix, scores = profiles.matrix, np.empty(len(rows))
-    pairs, steps = group_pairs(*(np.array(each, np.int32) for each in (rows, columns, row_sizes(matrix))))
-    settings = (profiles.pearson, max(int(min_overlap), 1), float(shrinkage))
-    over_rows(score_pairs, steps, arrays(matrix), matrix.shape[1], pairs, *settings, scores)
-    return scores
+    return Measure(profiles.pearson, min_overlap, shrinkage).of_pairs(profiles.matrix, rows, columns)
+
+
+def _search(profiles: _Profiles, k: int, min_overlap: int, shrinkage: float) -> csr_array:
+    return search(profiles.matrix, profiles.order, Measure(profiles.pearson, min_overlap, shrinkage), k)

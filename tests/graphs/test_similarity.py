@@ -9,7 +9,8 @@ import socialrec_core as sr
 from socialrec_core.compute.cache import clear_cache
 from socialrec_core.compute.threads import threads
 from socialrec_core.data.build import from_frames
-from socialrec_core.graphs import similarity
+from socialrec_core.data.synthetic import long_tailed
+from socialrec_core.graphs import search
 from socialrec_core.graphs.similarity import nearest, nearest_rows, pair_similarity, tag_neighbours
 from socialrec_core.graphs.social import trust_weights
 
@@ -76,16 +77,40 @@ def test_a_bounded_search_returns_exact_values_and_most_of_the_similarity(name, 
     data = sr.load(name)
     exact = nearest.__wrapped__(data, "users", 10)
     lengths = np.bincount(data.matrix.indices)
-    monkeypatch.setattr(similarity, "EXACT_STEPS", int(lengths @ lengths) // 2)
-    monkeypatch.setattr(similarity, "STEPS_PER_ENTRY", 0)
+    monkeypatch.setattr(search, "EXACT_STEPS", int(lengths @ lengths) // 2)
+    monkeypatch.setattr(search, "STEPS_PER_ENTRY", 0)
     bounded = nearest.__wrapped__(data, "users", 10).tocoo()
     np.testing.assert_allclose(bounded.data, pair_similarity(data, "users", bounded.row, bounded.col))
     assert 0.8 * exact.sum() < bounded.sum() < exact.sum()
     assert np.bincount(bounded.row).max() == 10
 
 
+def test_a_pool_of_active_users_finds_most_of_the_similarity_exactly(monkeypatch):
+    data = long_tailed(60_000)
+    exact = nearest.__wrapped__(data, "users", 10)
+    monkeypatch.setattr(search, "POOL_FROM_STEPS", 0)
+    monkeypatch.setattr(search, "POOL_STEPS_PER_ENTRY", 110)
+    pooled = nearest.__wrapped__(data, "users", 10).tocoo()
+    np.testing.assert_allclose(pooled.data, pair_similarity(data, "users", pooled.row, pooled.col))
+    assert 0.93 * exact.sum() < pooled.sum() < exact.sum()
+    assert len(set(pooled.col)) < len(data.users) / 2
+    assert not (pooled.row == pooled.col).any()
+
+
+def test_a_pool_is_not_used_where_neighbours_are_local(monkeypatch):
+    """Each of 100 towns has its own items, so no few users can be everyone's neighbours."""
+    users, items = np.indices((1000, 6)).reshape(2, -1)
+    values = np.random.default_rng(0).integers(1, 6, len(users))
+    frame = pd.DataFrame({"user": users, "item": users // 10 * 6 + items, "value": values})
+    data = from_frames(frame, kind="ratings")
+    exact = nearest.__wrapped__(data, "users", 3)
+    monkeypatch.setattr(search, "POOL_FROM_STEPS", 0)
+    monkeypatch.setattr(search, "POOL_STEPS_PER_ENTRY", 3)
+    assert (nearest.__wrapped__(data, "users", 3) != exact).nnz == 0
+
+
 def test_a_column_that_every_row_shares_makes_no_hubs_and_is_not_read_whole(monkeypatch):
-    monkeypatch.setattr(similarity, "EXACT_STEPS", 0)
+    monkeypatch.setattr(search, "EXACT_STEPS", 0)
     found = nearest_rows(csr_array(np.ones((200_000, 1))), 3)
     assert found.nnz == 600_000
     assert np.bincount(found.indices).max() < 25
