@@ -28,9 +28,8 @@ def test_one_press_gives_an_answer_with_its_files(visit, browser, tmp_path):
     table = pd.read_csv(downloaded(page, button(page, "CSV"), tmp_path))
     assert set(table.model) == {"SR2", "MF", "Mean + biases"}
     assert table.rmse.is_monotonic_increasing
-    tools = page.locator(".modebar-btn")
-    assert downloaded(page, tools.first, tmp_path).name == "comparison.svg"
-    assert not [title for tool in tools.all() if "Share" in (title := tool.get_attribute("data-title"))]
+    assert downloaded(page, page.locator('[data-title^="Download plot"]'), tmp_path).name == "comparison.svg"
+    expect(page.locator('[data-title^="Share"]')).to_have_count(0)
 
     page.get_by_role("radio", name="Does the network help?").click()
     expect(page.get_by_test_id("stTable").first).to_contain_text("Shuffled network")
@@ -48,7 +47,7 @@ def test_one_press_gives_an_answer_with_its_files(visit, browser, tmp_path):
 def test_predictions_for_the_downloaded_split_become_a_row_and_others_are_refused(visit, tmp_path):
     page = visit("compare?dataset=classroom&models_error=mf")
     page.get_by_text("Results made elsewhere").click()
-    with ZipFile(downloaded(page, button(page, "Split"), tmp_path)) as archive:
+    with ZipFile(downloaded(page, button(page, "Split as CSV"), tmp_path)) as archive:
         test = pd.read_csv(archive.open("test.csv")).assign(prediction=3)
     test.to_csv(tmp_path / "always three.csv", index=False)
     test[2:].to_csv(tmp_path / "short.csv", index=False)

@@ -84,9 +84,11 @@ def with_uploads(tab: Tab, contest: Contest, where: Any) -> Contest:
         st.caption("Train your own model on this split's training part, and add what it predicts.")
         with st.container(horizontal=True, gap="xsmall"):
             help = "The training and test parts and the links, in a zip."
-            download("Split", partial(_zipped_split, contest, to_csv, "csv"), "split.zip", help)
+            download("Split as CSV", partial(_zipped_split, contest, to_csv, "csv"), "split.zip", help)
             help = "The same as Parquet, which keeps ids such as @v1 exact."
-            download("Parquet", partial(_zipped_split, contest, to_parquet, "parquet"), "split.zip", help)
+            download(
+                "Split as Parquet", partial(_zipped_split, contest, to_parquet, "parquet"), "split.zip", help
+            )
         lists = contest.comparison.protocols[0] == "top-n"
         label = "Lists: user, item, rank" if lists else "Predictions: user, item, prediction"
         key = f"results:{uploads.batches}"
