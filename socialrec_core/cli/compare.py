@@ -85,6 +85,8 @@ def _as_text(standings: Standings, everything: bool) -> str:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.folds > 1 and arguments.train_share is not None:
+        raise ParameterError("--folds sets the training share itself, so leave out --train-share.")
     data = options.dataset(arguments)
     holdout, name = (
         options.holdout(arguments, data),

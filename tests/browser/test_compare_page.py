@@ -54,6 +54,6 @@ def test_predictions_for_the_downloaded_split_become_a_row_and_others_are_refuse
     page.locator("input[type=file]").set_input_files([tmp_path / "always three.csv", tmp_path / "short.csv"])
     expect(page.get_by_text(re.compile("short was refused.*lacks 2 of the"))).to_be_visible()
     rmse = ((test.rating - 3) ** 2).mean() ** 0.5
-    expect(page.get_by_role("row", name="always three")).to_contain_text(f"{rmse:.4f}")
+    expect(page.get_by_role("row", name=f"always three {rmse:.4f}")).to_be_visible()
     button(page, "Remove short").click()
     expect(page.get_by_text("was refused")).to_have_count(0)
