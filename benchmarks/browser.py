@@ -127,6 +127,28 @@ def nudge(page: Page, label: str, key: str = "ArrowRight") -> None:
     page.get_by_role("slider", name=label).first.press(key)
 
 
+def hold(page: Page, label: str, share: float) -> None:
+    """Press the mouse on a Train slider, this share of the way along it, and leave it down."""
+    slider = page.get_by_role("slider", name=label).first
+    slider.scroll_into_view_if_needed()
+    box = slider.bounding_box()
+    assert box is not None
+    page.mouse.move(box["x"] + 2 + share * (box["width"] - 4), box["y"] + box["height"] / 2)
+    page.mouse.down()
+
+
+def run_ended(page: Page) -> None:
+    """Wait until Train shows the end of the run that its sliders stand on."""
+    page.locator(".playground[data-state=ended]").wait_for()
+
+
+def response_drawn(page: Page, name: str) -> None:
+    """Wait until every stop of a Train slider has its run. Touching the slider puts those runs first."""
+    slider = page.locator(f".slider[data-name={name}]")
+    slider.get_by_role("slider").focus()
+    slider.and_(page.locator("[data-missing='0']")).wait_for()
+
+
 def choose(page: Page, label: str, option: str) -> None:
     """Choose from the list whose label contains `label`."""
     box = page.get_by_role("combobox", name=label).first

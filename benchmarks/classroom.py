@@ -1,104 +1,159 @@
-"""A class on one server: many tabs move sliders at once, on loopback.
+"""A class on one server: many tabs each move a slider every ten seconds, with response curves on.
 
-python -m benchmarks.classroom [--tabs N] [--rounds N] [--minutes N]
+python -m benchmarks.classroom [--tabs N] [--seconds N] [--data NAME]
+
+Sixty browsers would take the processor from the server that is being timed. So each tab here speaks the
+protocol of Streamlit itself, on loopback, and asks for runs as the Train page does. Drawing is not timed.
 """
 
 import argparse
-import re
+import asyncio
+import json
+import random
 import sys
 import time
 from collections.abc import Sequence
-from urllib.parse import parse_qsl, urlsplit
+from typing import Any
+from urllib.parse import parse_qsl
 
+import numpy as np
 import psutil
-from playwright.sync_api import FilePayload, Page
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import ClientConnection, connect
 
 import socialrec_core as sr
-from benchmarks.browser import chromium, nudge, open_tab, serve, settle
-from benchmarks.measure import header, real, row
-from socialrec_core.data.splits import Holdout
+from benchmarks.browser import serve
+from benchmarks.measure import duration, header, real, row
+from socialrec_core.data.samples import SAMPLES
 from socialrec_core.evaluation.runs import Recipe, finish
 
-_UPLOAD = "private"
-_FINISHED = re.compile("Converged|Reached its limit")
+_SECONDS_BETWEEN_MOVES = 10
+_SLIDERS_IN_VIEW = 4
+_RUNS_CHECKED = 20
 
 
-def _upload(page: Page) -> None:
-    table = sr.load("classroom").interactions.to_csv(index=False, header=["user", "item", "rating"])
-    page.get_by_role("tab", name="Upload").click()
-    file: FilePayload = {"name": f"{_UPLOAD}.csv", "mimeType": "text/csv", "buffer": table.encode()}
-    page.locator("input[type=file]").set_input_files([file])
-    page.get_by_role("button", name="Load dataset").click()
-    page.wait_for_url(re.compile(f"dataset={_UPLOAD}"))
+class Student:
+    """One tab. It keeps what the playground would: the scene, and the runs that have come."""
+
+    def __init__(self, socket: ClientConnection) -> None:
+        self.socket, self.query = socket, "model=imf"
+        self.components: dict[str, tuple[str, str]] = {}
+        self.runs: dict[str, dict[str, Any]] = {}
+        self.cached: dict[str, ForwardMsg] = {}
+        self.scene: dict[str, Any] = {}
+        self.wait = 0.0
+
+    async def rerun(self, component: str = "", event: str = "", value: object = None) -> None:
+        """Send an event of a component, or just open the page, and read the answer to its end."""
+        message = BackMsg()
+        state = message.rerun_script
+        state.page_name, state.query_string = "train", self.query
+        state.cached_message_hashes.extend(self.cached)
+        if component:
+            widget, state.fragment_id = self.components[component]
+            trigger = state.widget_states.widgets.add(id=f"$$STREAMLIT_INTERNAL_KEY_{widget}__events")
+            trigger.json_trigger_value = json.dumps([{"event": event, "value": value}])
+        await self.socket.send(message.SerializeToString())
+        while True:
+            answer = ForwardMsg.FromString(await self.socket.recv(decode=False))
+            self._read(self.cached[answer.ref_hash] if answer.ref_hash else answer)
+            if (
+                answer.HasField("script_finished")
+                and answer.script_finished != answer.FINISHED_EARLY_FOR_RERUN
+            ):
+                return
+
+    def _read(self, answer: ForwardMsg) -> None:
+        element = answer.delta.new_element
+        if answer.HasField("page_info_changed"):
+            self.query = answer.page_info_changed.query_string
+        if element.HasField("exception"):
+            raise RuntimeError(element.exception.message)
+        name = element.bidi_component.component_name
+        self.components[name] = element.bidi_component.id, answer.delta.fragment_id
+        if name == "playground" and answer.metadata.cacheable:
+            self.cached[answer.hash] = answer
+        if name == "courier":
+            letter = json.loads(element.bidi_component.json)
+            self.scene, self.wait = letter["scene"] or self.scene, letter["wait"] / 1000
+            self.runs |= letter["runs"]
+
+    @property
+    def finished(self) -> dict[str, Any] | None:
+        run = self.runs.get(self.scene["main"]["key"], {})
+        return run if run.get("done") and run["whole"] else None
+
+    async def ask(self, deadline: float = np.inf) -> None:
+        """Wait as long as the server said, then ask for the runs that are missing."""
+        await asyncio.sleep(max(min(self.wait, deadline - time.monotonic()), 0))
+        stops = [key for slider in self.scene["sliders"][:_SLIDERS_IN_VIEW] for key in slider["keys"]]
+        keys = [key for key in stops if not self.runs.get(key, {}).get("done")]
+        keys = keys if self.finished else [self.scene["main"]["key"], *keys]
+        if time.monotonic() < deadline:
+            await self.rerun("courier", "wants", {"keys": keys}) if keys else await asyncio.sleep(0.2)
+
+    async def move(self, rng: random.Random) -> tuple[float, str, float]:
+        """Move any slider to any other stop. The seconds until the run is here, its address, and its RMSE."""
+        slider = rng.choice(self.scene["sliders"][:_SLIDERS_IN_VIEW])
+        value = rng.choice([each for at, each in enumerate(slider["values"]) if at != slider["at"]])
+        started = time.monotonic()
+        await self.rerun("playground", "changes", [{"number": started, "values": {slider["name"]: value}}])
+        while not (run := self.finished):
+            await self.ask()
+        return time.monotonic() - started, self.query, run["final"]["rmse"]
 
 
-def _sees_upload(page: Page) -> bool:
-    picker = page.get_by_role("combobox", name="Dataset")
-    # A scroll closes the list, so it must be over before the click.
-    picker.scroll_into_view_if_needed()
-    settle(page)
-    picker.click()
-    page.get_by_role("option", name="classroom").wait_for()
-    return page.get_by_role("option", name=_UPLOAD).count() > 0
+async def _attend(url: str, number: int, seconds: float) -> list[tuple[float, str, float]]:
+    rng, moves = random.Random(number), []
+    await asyncio.sleep(rng.uniform(0, _SECONDS_BETWEEN_MOVES))
+    async with connect(url, max_size=None, proxy=None, compression=None, open_timeout=120) as socket:
+        student = Student(socket)
+        await student.rerun()
+        while not student.finished:
+            await student.ask()
+        opened = time.monotonic()
+        for turn in range(1, int(seconds / _SECONDS_BETWEEN_MOVES) + 1):
+            while time.monotonic() < (due := opened + turn * _SECONDS_BETWEEN_MOVES):
+                await student.ask(due)
+            moves.append(await student.move(rng))
+    return moves
 
 
-def _move(page: Page, turn: int) -> None:
-    """A new seed means a new split and new networks, which fills the server's cache."""
-    nudge(page, "ω", "ArrowRight" if turn % 8 < 4 else "ArrowLeft")
-    page.get_by_role("spinbutton", name="Seed").press("ArrowUp")
+async def _lesson(url: str, process: psutil.Process, tabs: int, seconds: float) -> tuple[list, float]:
+    """Every move of every tab, and the server's peak memory in GB. The teacher's tab opens first."""
+    await _attend(url, -1, 0)
+    students, peak = asyncio.gather(*(_attend(url, number, seconds) for number in range(tabs))), 0
+    while not students.done():
+        peak = max(peak, process.memory_info().rss)
+        await asyncio.sleep(0.5)
+    return [move for moves in await students for move in moves], peak / 1e9
 
 
-def _result(page: Page, seed: int) -> tuple[dict[str, str], str]:
-    """The tab's settings, and the RMSE that it shows for them."""
-    page.wait_for_url(re.compile(rf"seed={seed}\b"))
-    settle(page)
-    status = page.locator(".st-key-status", has_text=_FINISHED).inner_text()
-    return dict(parse_qsl(urlsplit(page.url).query)), re.findall(r"RMSE (\S+)", status)[0]
-
-
-def _alone(data: sr.Dataset, query: dict[str, str]) -> str:
-    seed, values = int(query["seed"]), {name: query[name] for name in query.keys() & {"omega"}}
-    recipe = Recipe.of(
-        data, "imf", "recommended", values, seed, Holdout(seed=seed, part="validation"), ["error"]
-    )
-    return f"{finish(data, recipe).scores['rmse']:.4f}"
+def _alone(data: sr.Dataset, query: str) -> float:
+    values = {name: text for name, text in parse_qsl(query) if name not in ("dataset", "model")}
+    return finish(data, Recipe.of(data, "imf", values=values, protocols=["error"])).scores["rmse"]
 
 
 def main(argv: Sequence[str] = ()) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tabs", type=int, default=20, choices=range(1, 21), metavar="1-20")
-    parser.add_argument("--rounds", type=int, default=16, choices=range(1, 51), metavar="1-50")
-    parser.add_argument("--minutes", type=float, default=8, help="no round starts after this long")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--tabs", type=int, default=60)
+    parser.add_argument("--seconds", type=float, default=90, help="how long each tab goes on")
+    parser.add_argument("--data", default="filmtrust", help="a real dataset, or the sample films")
     arguments = parser.parse_args(argv)
-    source, deadline, results = real("filmtrust"), time.monotonic() + 60 * arguments.minutes, []
-    with serve(source, "--host=127.0.0.1") as server, chromium() as browser:
-        process, uploader, tabs = psutil.Process(server.pid), open_tab(browser, server.url + "data"), []
-        _upload(uploader.page)
-        for number in range(arguments.tabs):
-            tabs.append(open_tab(browser, f"{server.url}train?model=imf&seed={100 * number}"))
-            settle(tabs[-1].page)
-            tabs[-1].page.get_by_text("More settings").click()
-        header("round", "server CPU time for each tab", "server memory")
-        for turn in range(1, arguments.rounds + 1):
-            before = sum(process.cpu_times()[:2])
-            for tab in tabs:
-                _move(tab.page, turn)
-            results += [_result(tab.page, 100 * number + turn) for number, tab in enumerate(tabs)]
-            used = (sum(process.cpu_times()[:2]) - before) / len(tabs)
-            row(turn, f"{used:.2f} s", f"{process.memory_info().rss / 1e9:.2f} GB")
-            if time.monotonic() > deadline:
-                break
-        if not _sees_upload(uploader.page):
-            raise RuntimeError("The upload is missing from its own tab.")
-        leaks = sum(_sees_upload(tab.page) for tab in tabs)
-        problems = [problem for tab in (uploader, *tabs) for problem in tab.close()]
-        failures, log = len(problems) + server.log().count("Traceback"), server.log()
-    data = sr.load(source)
-    different = [(query, shown) for query, shown in results if shown != _alone(data, query)]
-    header("tabs", "runs", "unlike the same run alone", "failures", "saw another's upload")
-    row(len(tabs), len(results), len(different), failures, leaks)
-    if different or failures or leaks:
-        raise SystemExit("\n".join(map(str, [*different, *problems, log])))
+    source = arguments.data if arguments.data in SAMPLES else real(arguments.data)
+    with serve(source, "--host=127.0.0.1") as server:
+        url = server.url.replace("http", "ws") + "_stcore/stream"
+        moves, peak = asyncio.run(_lesson(url, psutil.Process(server.pid), arguments.tabs, arguments.seconds))
+        log = server.log()
+    data, waits = sr.load(source), [seconds for seconds, _, _ in moves]
+    checked = random.Random(0).sample(moves, min(len(moves), _RUNS_CHECKED))
+    different = [query for _, query, shown in checked if abs(shown - _alone(data, query)) > 1e-6]
+    header("tabs", "moves", "median", "95th percentile (≤ 2 s)", "memory (≤ 3 GB)", "unlike the run alone")
+    times = map(duration, np.quantile(waits, [0.5, 0.95]))
+    row(arguments.tabs, len(moves), *times, f"{peak:.2f} GB", f"{len(different)} of {len(checked)}")
+    if different or "Traceback" in log:
+        raise SystemExit("\n".join([*different, log]))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How soon the dashboard answers: from a slider to a new curve, and from launch to the first chart.
+"""How soon the dashboard answers: from a slider to its score and curve, and from launch to the first chart.
 
 python -m benchmarks.pages [--models NAME ...] [--repeats N] [--no-launch]
 """
@@ -8,77 +8,89 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Browser, Page
 
 import socialrec_core as sr
-from benchmarks.browser import chromium, open_tab, serve, settle
+from benchmarks.browser import chromium, hold, open_tab, response_drawn, run_ended, serve, settle
 from benchmarks.measure import duration, header, real, row
 from socialrec_core.models.method import Method, methods
+from socialrec_core.models.params import Spec
 from socialrec_core.paths import APP_FOLDER
-from socialrec_core.ui.widgets.model_controls import leading_slider
+from socialrec_core.ui.widgets.model_controls import main_sliders
 
 EMPTY_PAGE = """import streamlit as st
 st.text(st.select_slider("Empty", range(21)))
 """
 SOURCES = ("filmtrust", "foursquare-nyc")
-CURVE = ".live-chart .scatterlayer .trace"
+CURVE = ".line.main"
+# One model of each family: filling in a response curve takes twenty runs or more.
+USUAL = ("imf", "mf", "stlistrank-mf", "mrnmf")
 
-# What the page shows: the name of the leading curve once it is drawn, or the empty page's text.
-_SHOWN = f"""() => {{
-    const plot = document.querySelector("{CURVE}")?.closest(".js-plotly-plot");
-    return plot?.data.find(trace => trace.legendrank === 0)?.name
-        ?? document.querySelector('[data-testid="stText"]')?.textContent;
-}}"""
-_START_CLOCK = f"""() => {{
-    const shown = {_SHOWN}, before = shown();
-    window.times = new Promise(resolve => addEventListener("pointerup", event => {{
-        let first;
-        const look = () => {{
-            const seconds = (performance.now() - event.timeStamp) / 1000, now = shown();
-            if (now && now !== before) first ??= seconds;
-            const idle = document.querySelector('[data-test-script-state="notRunning"]');
-            first && idle ? resolve([first, seconds]) : requestAnimationFrame(look);
-        }};
-        look();
-    }}, {{once: true, capture: true}}));
-}}"""
+# The seconds from the next `event` to the first frame in which `shown` gives something new.
+_CLOCK = """(root, [event, shown]) => {
+    const look = eval(shown), before = look(root);
+    window.seconds = new Promise(resolve => addEventListener(event, ({ timeStamp }) => {
+        const frame = () => look(root) && look(root) !== before
+            ? resolve((performance.now() - timeStamp) / 1000) : requestAnimationFrame(frame);
+        requestAnimationFrame(frame);
+    }, { once: true, capture: true }));
+}"""
+_TEXT = """root => root.querySelector('[data-testid="stText"]')?.textContent"""
+_CURVE_NAME = f"root => root.querySelector('{CURVE}')?.dataset.label"
+_ENDED_RUN = "root => root.dataset.state === 'ended' && root.board.scene.main.key"
 
 
-def drag(page: Page, label: str, direction: int) -> tuple[float, float]:
-    """Drag a slider to its next stop. Seconds from release to the first new point, and to the run's end."""
-    settle(page)
-    slider = page.get_by_role("slider", name=label).first
-    slider.scroll_into_view_if_needed()
-    box, before = slider.locator("../..").bounding_box(), slider.get_attribute("aria-valuetext")
-    assert box is not None
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.mouse.move(x, y)
-    page.mouse.down()
-    for pixels in range(3, 150, 3):
-        page.mouse.move(x + direction * pixels, y)
-        if slider.get_attribute("aria-valuetext") != before:
-            break
-    else:
-        raise RuntimeError(f"“{label}” did not move.")
-    # Let the page finish drawing the drag itself, so that only the answer to the release is timed.
-    page.wait_for_timeout(300)
-    page.evaluate(_START_CLOCK)
-    page.mouse.up()
-    return tuple(page.evaluate("window.times"))
+def _timed(page: Page, root: str, event: str, shown: str, action: Callable[[], None]) -> float:
+    page.locator(root).evaluate(_CLOCK, [event, shown])
+    action()
+    return page.evaluate("window.seconds")
 
 
-def _median_times(browser: Browser, url: str, label: str, direction: int, repeats: int) -> list[float]:
-    """Each drag is to a value not seen before, so no cache holds its answer."""
+def _empty_round_trip(browser: Browser, url: str, repeats: int) -> float:
     tab = open_tab(browser, url)
-    tab.page.get_by_role("slider", name=label).first.wait_for(state="attached")
-    times = [drag(tab.page, label, direction) for _ in range(repeats)]
-    if problems := tab.close():
-        raise RuntimeError(problems)
-    return [median(column) for column in zip(*times, strict=True)]
+    page, times = tab.page, []
+    for step in range(1, repeats + 1):
+        settle(page)
+        box = page.get_by_role("slider").locator("../..").bounding_box()
+        assert box is not None
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x + 70, y + step % 2, steps=4)
+        # Let the page finish drawing the drag itself, so that only the answer to the release is timed.
+        page.wait_for_timeout(300)
+        times.append(_timed(page, "body", "pointerup", _TEXT, page.mouse.up))
+    tab.close()
+    return median(times)
+
+
+def _slider_times(page: Page, spec: Spec, repeats: int) -> list[float]:
+    """Median seconds from a drag, and from a key, to the preview; from a typed value to its finished run."""
+    response_drawn(page, spec.name)
+    run_ended(page)
+    slider, timed = page.get_by_role("slider", name=spec.label).first, partial(_timed, page, ".playground")
+    box = slider.bounding_box()
+    assert box is not None
+    hold(page, spec.label, 0.05)
+    moves = [partial(page.mouse.move, box["x"] + box["width"] * share, box["y"] + 20) for share in (0.9, 0.2)]
+    drags = [timed("pointermove", _CURVE_NAME, move) for move in moves * repeats]
+    page.mouse.up()
+    keys = []
+    for key in ("ArrowRight", "ArrowLeft") * repeats:
+        settle(page)
+        keys.append(timed("keydown", _CURVE_NAME, partial(slider.press, key)))
+    # These values lie between the stops, so no cache holds their runs.
+    field, fresh = page.locator(f".slider[data-name={spec.name}] .value"), []
+    for number in range(1, repeats + 1):
+        settle(page)
+        field.fill(str(20 + number if spec.kind == "integer" else spec.default * (1 + number / 100)))
+        fresh.append(timed("keydown", _ENDED_RUN, partial(field.press, "Enter")))
+    return [median(drags), median(keys), median(fresh)]
 
 
 def _empty_page(browser: Browser, repeats: int) -> float:
@@ -89,7 +101,7 @@ def _empty_page(browser: Browser, repeats: int) -> float:
         shutil.copytree(APP_FOLDER / ".streamlit", Path(folder) / ".streamlit")
         command = (sys.executable, "-m", "streamlit", "run", str(script), "--server.port={port}")
         with serve("--server.headless=true", command=command) as server:
-            return _median_times(browser, server.url, "Empty", 1, 2 * repeats + 1)[0]
+            return _empty_round_trip(browser, server.url, 2 * repeats + 1)
 
 
 def _sliders(browser: Browser, source: Path, chosen: list[Method], empty: float, repeats: int) -> None:
@@ -97,20 +109,16 @@ def _sliders(browser: Browser, source: Path, chosen: list[Method], empty: float,
     with serve(source) as server:
         for method in chosen:
             suits = data.has("ratings") or method.task == "top-n" or method.name == "bpr"
-            spec = leading_slider(method.params.of(), data)
-            if spec is None or method.lacks(data) or not suits:
+            params = method.params.of()
+            specs = [spec for spec in main_sliders(params, data) if spec.kind in ("number", "integer")]
+            if not specs or method.lacks(data) or not suits:
                 continue
-            direction = 1 if spec.stops().index(spec.default) < len(spec.stops()) / 2 else -1
-            url = f"{server.url}train?model={method.name}"
-            first, end = _median_times(browser, url, spec.label, direction, repeats)
-            row(
-                data.name,
-                f"`{method.name}`",
-                spec.name,
-                duration(first),
-                f"{first / empty:.1f}×",
-                duration(end),
-            )
+            tab = open_tab(browser, f"{server.url}train?model={method.name}")
+            drag, key, fresh = _slider_times(tab.page, specs[0], repeats)
+            if problems := tab.close():
+                raise RuntimeError(problems)
+            times = duration(drag), f"{drag / empty:.1f}×", duration(key), duration(fresh)
+            row(data.name, f"`{method.name}`", specs[0].name, *times)
 
 
 def _launch(browser: Browser, source: Path, kernels: str) -> float:
@@ -126,14 +134,14 @@ def _launch(browser: Browser, source: Path, kernels: str) -> float:
 
 def main(argv: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", nargs="*", default=list(methods()), choices=list(methods()))
+    parser.add_argument("--models", nargs="*", default=USUAL, choices=list(methods()))
     parser.add_argument("--repeats", type=int, default=3, choices=range(1, 6))
     parser.add_argument("--no-launch", action="store_true")
     arguments = parser.parse_args(argv)
     with chromium() as browser:
         empty = _empty_page(browser, arguments.repeats)
         print(f"\nAn empty Streamlit page answers a slider in {duration(empty)}.")
-        header("data", "model", "slider", "first new point", "against empty (≤ 2×)", "run finished")
+        header("data", "model", "slider", "drag to preview", "against empty (≤ 2×)", "key", "a new run")
         for source in SOURCES:
             _sliders(
                 browser,
@@ -144,7 +152,7 @@ def main(argv: Sequence[str] = ()) -> None:
             )
         if arguments.no_launch:
             return
-        header("launch to first chart", "very first (≤ 20 s)", "later (≤ 5 s)")
+        header("launch to first chart", "very first (≤ 6 s)", "later (≤ 3 s)")
         for source in SOURCES:
             with tempfile.TemporaryDirectory() as kernels:
                 first, later = (_launch(browser, real(source), kernels) for _ in range(2))

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from socialrec_core.data.dataset import Dataset
     from socialrec_core.data.loading import load
     from socialrec_core.data.splits.export import export_split
+    from socialrec_core.data.world import world
     from socialrec_core.evaluation.crossval import evaluate
     from socialrec_core.graphs.networks import network
     from socialrec_core.models.plugins import register
@@ -34,6 +35,7 @@ __all__ = [
     "register",
     "scorer",
     "train",
+    "world",
 ]
 
 # Imported on first use, so that `socialrec --help` and the launcher do not wait for numba and pandas.
@@ -49,6 +51,7 @@ _MODULES = {
     "register": "models.plugins",
     "scorer": "models.scorer",
     "train": "models.training",
+    "world": "data.world",
 }
 
 

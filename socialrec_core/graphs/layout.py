@@ -77,7 +77,7 @@ def arrange(
         origin = best_match(shared)
         stayed = known & (previous.disc[was] == origin[disc])
         offset[stayed] = previous.offset[was[stayed]]
-        colours = _inherit_colours(shared @ np.eye(palette)[previous.colours % palette])
+        colours = inherit_colours(shared @ np.eye(palette)[previous.colours % palette])
         # The whole picture is rescaled to fit the screen, so places are kept relative to its size.
         growth = np.linalg.norm(radii) / np.linalg.norm(previous.radii)
         wanted = previous.centres[np.where(origin >= 0, origin, shared.argmax(axis=1))] * growth * 0.97
@@ -97,7 +97,7 @@ def best_match(shared: np.ndarray) -> np.ndarray:
     return match
 
 
-def _inherit_colours(members: np.ndarray) -> np.ndarray:
+def inherit_colours(members: np.ndarray) -> np.ndarray:
     """Each disc's colour, from how many of its `members` had each before. The first discs all differ."""
     count, palette = members.shape
     colours = np.where(members.any(axis=1), members.argmax(axis=1), np.arange(count) % palette)

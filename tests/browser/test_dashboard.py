@@ -9,32 +9,6 @@ from benchmarks.browser import choose, nudge, settle
 expect.set_options(timeout=60_000)
 
 
-def status(page):
-    return page.locator(".st-key-status")
-
-
-def test_the_first_screen_is_running_and_a_slider_retrains_it(visit):
-    page = visit()
-    expect(status(page)).to_contain_text("Converged")
-    expect(page.get_by_text("Synthetic", exact=True)).to_be_visible()
-    expect(page.locator(".live-chart.js-plotly-plot")).to_be_in_viewport(ratio=0.95)
-    nudge(page, "ω")
-    expect(page).to_have_url(re.compile(r"/train\?.*omega=0\.\d+"))
-    expect(page.locator(".legendtext", has_text="IMF ω=")).to_be_visible()
-    expect(page.locator(".legendtext", has_text="Earlier runs")).to_be_visible()
-
-
-def test_pause_holds_a_run_and_step_goes_on_from_there(visit):
-    page = visit("train?model=pmf&preset=paper&slow=true")
-    expect(status(page)).to_contain_text(re.compile(r"Training at iteration [1-9]"))
-    page.get_by_role("button", name="Pause").click()
-    expect(status(page)).to_contain_text("Paused")
-    settle(page)
-    reached = int(re.search(r"iteration (\d+)", status(page).inner_text())[1])
-    page.get_by_role("button", name="Step", exact=True).click()
-    expect(status(page)).to_contain_text(f"Paused at iteration {reached + 1} ")
-
-
 def test_nonsense_in_the_url_falls_back_with_a_message(visit):
     page = visit("train?dataset=/etc&model=imf&omega=**huge**&factors=3&omgea=1")
     for words in ("no dataset '/etc'", "not '**huge**'", "Did you mean omega?"):
@@ -55,7 +29,7 @@ def test_settings_survive_a_page_switch(visit):
         expect(page).to_have_url(re.compile(f"/{name.lower()}"))
         settle(page)
     assert set(page.url.split("?")[1].split("&")) == before
-    expect(page.locator(".legendtext", has_text="MF k=")).to_be_visible()
+    expect(page.get_by_label("Exact value of k")).to_have_value("20")
 
 
 def test_controls_that_pages_share_show_their_values_after_a_switch(visit):

@@ -17,9 +17,8 @@ from socialrec_core.history.differences import differences
 from socialrec_core.history.saved import MOST_BYTES, SavedRun, belongs_to, dumps, liked, loads, obstacle
 from socialrec_core.history.snippets import PLACEHOLDER, as_command, as_python
 from socialrec_core.history.store import Store, add, runs_folder
-from socialrec_core.plots.grid import grid
 from socialrec_core.plots.style import safe
-from socialrec_core.plots.training import Curve, metric_panel
+from socialrec_core.plots.training import Curve, metric_chart
 from socialrec_core.ui.tab import datasets, server
 from socialrec_core.ui.tab.datasets import Source
 from socialrec_core.ui.tab.shelf import HOURS_KEPT
@@ -181,11 +180,9 @@ def _curves(chosen: list[SavedRun], titles: list[str]) -> None:
     with st.sidebar:
         name = controls.pick("Curve", names, "curve", "The metric that is drawn against the iteration.")
     curves = [Curve(safe(title), saved.run.curve) for title, saved in zip(titles, chosen, strict=True)]
-    panel = metric_panel(name, curves, [], {})
     parts = " and ".join(dict.fromkeys(saved.run.recipe.holdout.part for saved in chosen))
     sampled = ", on a sample of users" * any(saved.run.sample for saved in chosen)
-    panel.subtitle = f"{metric(name).protocol.title}, {parts}{sampled}"
-    chart(grid([panel]).update_layout(height=340))
+    chart(metric_chart(name, curves, part=parts + sampled))
 
 
 def _code(run: Run, source: Source | None) -> None:

@@ -15,7 +15,7 @@ from socialrec_core.ui.widgets import controls
 
 _AIMS = {"ratings": "ratings", "ranking": "ranking", "top-n": "top-N"}
 # Nearly every model has these, so they follow what is particular to it.
-_COMMON = ("factors", "ridge", "learning_rate", "iterations")
+_COMMON = ("ridge", "factors", "learning_rate", "iterations")
 _KINDS = ("number", "integer", "switch", "choice")
 
 USUAL_MODELS = {
@@ -61,7 +61,7 @@ def model_picker(tab: Tab, label: str = "Model", **options: object) -> None:
     )
 
 
-def preset_picker(tab: Tab, model: str | None = None) -> None:
+def preset_picker(tab: Tab, model: str | None = None, **options: object) -> None:
     model = model or tab.model
     controls.held(
         st.segmented_control,
@@ -73,6 +73,7 @@ def preset_picker(tab: Tab, model: str | None = None) -> None:
         format_func=str.title,
         required=True,
         help=PRESET.help,
+        **options,
     )
 
 
@@ -84,16 +85,17 @@ def parameter_control(tab: Tab, model: str, spec: Spec) -> None:
     controls.spec_widget(spec, f"{model}:{spec.name}", getattr(params, spec.name), change, idle, zero)
 
 
-def _in_view(params: Params, data: Dataset) -> list[Spec]:
-    """The main parameters that are in play: the model's own weights, its counts, then the common ones."""
-    main = [spec for spec in params.specs().values() if spec.main and not spec.is_repair]
-    in_play = [spec for spec in main if not params.idle_reason(spec.name)]
+def main_sliders(params: Params, data: Dataset) -> list[Spec]:
+    """The main parameters: the model's own weights, its counts, the common ones, and last the idle ones."""
 
-    def place(spec: Spec) -> tuple[bool, int]:
+    def place(spec: Spec) -> tuple[bool, int, bool]:
         rank = len(_KINDS) + _COMMON.index(spec.name) if spec.name in _COMMON else _KINDS.index(spec.kind)
-        return bool(params.idle_reason(spec.name, data)), rank
+        return bool(params.idle_reason(spec.name, data)), rank, not spec.is_repair
 
-    return sorted(in_play, key=place)
+    main = [spec for spec in params.specs().values() if spec.main]
+    return sorted(
+        (spec for spec in main if spec.kind in ("number", "integer") or not spec.is_repair), key=place
+    )
 
 
 def split_controls(tab: Tab) -> None:
@@ -103,43 +105,34 @@ def split_controls(tab: Tab) -> None:
         controls.spec_widget(spec, spec.name, getattr(tab, spec.name), partial(setattr, tab, spec.name), idle)
 
 
-def parameter_panel(tab: Tab, model: str | None = None) -> None:
-    """The main sliders, the repairs, and the rest folded away; by default those of the current model."""
+def parameter_panel(tab: Tab, model: str | None = None, with_sliders: bool = True) -> None:
+    """A model's main sliders, with its repairs and the rest folded away. By default, the current model's."""
     model = model or tab.model
     preset, params = tab.sliders_of(model)
-    specs = params.specs().values()
-    repairs = [spec for spec in specs if spec.is_repair]
-    main = _in_view(params, tab.data)
+    main = main_sliders(params, tab.data)
+    rest = [spec for spec in params.specs().values() if spec not in main]
+    repairs = sorted((spec for spec in rest if spec.is_repair), key=lambda spec: spec.kind == "choice")
     for spec in main:
-        parameter_control(tab, model, spec)
-    if not specs:
+        if with_sliders and not params.idle_reason(spec.name):
+            parameter_control(tab, model, spec)
+    if with_sliders and not params.specs():
         st.caption(f"{method(model).title} has nothing to tune.")
-    if repairs:
-        st.markdown(
-            "**Repairs**", help="Where the recommended preset departs from the paper. Try one at a time."
-        )
-    for spec in sorted(repairs, key=lambda spec: spec.kind == "choice"):
-        parameter_control(tab, model, spec)
-    # Drawn only while open: the browser redraws every widget before it shows a new curve.
-    more = st.expander("More settings", key="more_settings", on_change="rerun")
-    if more.open:
-        with more:
-            for spec in specs:
-                if spec not in main and not spec.is_repair:
+    # These are drawn only while open, because every widget slows the answer to a slider.
+    if repairs and (fold := st.expander("Repairs, one by one", key="repairs", on_change="rerun")).open:
+        with fold:
+            for spec in repairs:
+                parameter_control(tab, model, spec)
+    if (fold := st.expander("More settings", key="more_settings", on_change="rerun")).open:
+        with fold:
+            for spec in rest:
+                if not spec.is_repair:
                     parameter_control(tab, model, spec)
             split_controls(tab)
     st.button(
         "Restore the preset",
-        help="Put every slider and switch back to the preset's value.",
         icon=":material/undo:",
         type="tertiary",
         disabled=not params.changes(preset),
         on_click=tab.set_sliders,
         args=(model, preset),
     )
-
-
-def leading_slider(params: Params, data: Dataset) -> Spec | None:
-    """The first main slider that does something on this data."""
-    sliders = (spec for spec in _in_view(params, data) if spec.kind in ("number", "integer"))
-    return next((spec for spec in sliders if not params.idle_reason(spec.name, data)), None)

@@ -1,0 +1,34 @@
+// What if: the grid of ratings. A rated cell shows its rating, and an empty one the model's prediction.
+
+// A prediction that moves by less than this looks unchanged.
+const NOTICEABLE = 0.05;
+
+const predictionText = (value, outcome) => (value == null ? "–" : value.toFixed(outcome.areRatings ? 1 : 2));
+
+// How far the prediction of a cell that is empty both before and after has moved.
+function shiftAt({ before, after }, user, item) {
+  const rated = before.ratings[user][item] != null || after.ratings[user][item] != null;
+  return rated ? 0 : after.predictions[user][item] - before.predictions[user][item];
+}
+
+function gridCell(data, shown, user, item, edit) {
+  const { before } = data, rating = shown.ratings[user][item], was = before.ratings[user][item];
+  const shift = shown === before ? 0 : shiftAt(data, user, item), edited = rating !== was;
+  const now = rating ?? predictionText(shown.predictions[user][item], shown), old = was ?? predictionText(before.predictions[user][item], before);
+  const moved = edited || (Math.abs(shift) >= NOTICEABLE && now !== old);
+  const choice = html("select", { "aria-label": `${data.users[user]}'s rating of ${data.items[item]}`, "data-cell": `${user}:${item}` },
+    html("option", { value: "" }, "not rated"), ...data.levels.map((level) => html("option", { value: level }, `${level}`)));
+  choice.value = rating ?? "";
+  choice.onchange = () => edit(`${user}:${item}:${choice.value}`);
+  const look = [rating == null ? "predicted" : "rated", edited ? "edited" : moved ? (shift > 0 ? "up" : "down") : ""];
+  return html("td", { class: look.join(" ") }, moved && html("s", {}, `${old}`), html("span", {}, `${now}`), choice);
+}
+
+function drawGrid(table, data, shown, edit) {
+  const focused = table.querySelector(":focus")?.dataset.cell;
+  table.replaceChildren(
+    html("tr", {}, html("td"), ...data.items.map((name) => html("th", { scope: "col" }, html("span", {}, shortened(name, 9))))),
+    ...data.users.map((name, user) =>
+      html("tr", {}, html("th", { scope: "row" }, shortened(name, 9)), ...data.items.map((_, item) => gridCell(data, shown, user, item, edit)))));
+  table.querySelector(`[data-cell="${focused}"]`)?.focus();
+}
