@@ -12,11 +12,15 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic as _intrinsic
 from numba.extending import models, overload, register_model
 
 LANES = 16
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES  # type: ignore[attr-defined]
+SUMS = 8 if "+avx512f" in _FEATURES else 4
+"""How many running sums a kernel can keep in registers, with room left for what it adds to them."""
 # numba's own annotations keep the typing context in the signature, which callers do not pass.
 intrinsic: Callable[..., Callable[..., Any]] = _intrinsic
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)

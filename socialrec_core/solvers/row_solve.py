@@ -1,14 +1,15 @@
 """The k × k solve behind every ALS sweep and Gibbs draw."""
 
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.compute.lanes import LANES, lane_zeros, larger, load, load_one, root, splat, store
+from socialrec_core.compute.lanes import LANES, SUMS, lane_zeros, larger, load, load_one, root, splat, store
 from socialrec_core.compute.threads import kernel, over_rows
 
 # Entries summed at a time, so that a long row's vectors stay in the first-level cache between tiles.
 _CHUNK = 96
-_TILE = 8
 
 
 @kernel
@@ -42,6 +43,11 @@ def _solve_batch(systems: np.ndarray, size: int, noise: np.ndarray) -> None:
 
 
 @kernel
+def _add(gram: np.ndarray, at: int, sums: Any, first: bool) -> None:
+    store(gram, at, sums if first else sums + load(gram, at))
+
+
+@kernel
 def _solve_rows(
     start: int,
     stop: int,
@@ -60,6 +66,9 @@ def _solve_rows(
 ) -> None:
     size, width = out.shape[1], design.shape[1]
     batch_noise = systems[size + 1]
+    # The Gram matrix is summed in tiles of `SUMS` rows. With 8 or 16 factors, the bias is one row too many.
+    # That row is summed along with the right-hand side instead of getting a tile of its own.
+    tiled = size - (size % SUMS == 1)
     for first in range(start, stop, LANES):
         members = min(LANES, stop - first)
         for lane in range(members):
@@ -68,31 +77,32 @@ def _solve_rows(
             for low in range(begin, max(end, begin + 1), _CHUNK):
                 entries = range(np.uint64(low), np.uint64(min(low + _CHUNK, end)))
                 for left in range(0, size, LANES):
-                    target = splat(0) if low == begin else load(gram, width * width + left)
+                    target = last = splat(0)
                     for entry in entries:
                         other = np.uint32(indices[entry])
-                        amount = weights[other] * (values[entry] - offsets[other])
-                        target = target + splat(amount) * load(design, other * width + left)
-                    store(gram, width * width + left, target)
-                    for top in range(left, size, _TILE):
+                        x = load(design, other * width + left) * load_one(weights, other)
+                        target = target + x * splat(values[entry] - offsets[other])
+                        last = last + x * load_one(design, other * width + size - 1)
+                    _add(gram, width * width + left, target, low == begin)
+                    if tiled < size:
+                        _add(gram, tiled * width + left, last, low == begin)
+                    for top in range(left, tiled, SUMS):
                         s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(0)
                         for entry in entries:
                             other = np.uint32(indices[entry])
-                            x, at = (
-                                load(design, other * width + left) * load_one(weights, other),
-                                other * width + top,
-                            )
+                            x = load(design, other * width + left) * load_one(weights, other)
+                            at = other * width + top
                             s0 = s0 + x * load_one(design, at)
                             s1 = s1 + x * load_one(design, at + 1)
                             s2 = s2 + x * load_one(design, at + 2)
                             s3 = s3 + x * load_one(design, at + 3)
-                            s4 = s4 + x * load_one(design, at + 4)
-                            s5 = s5 + x * load_one(design, at + 5)
-                            s6 = s6 + x * load_one(design, at + 6)
-                            s7 = s7 + x * load_one(design, at + 7)
-                        for line, sums in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
-                            at = (top + line) * width + left
-                            store(gram, at, sums if low == begin else sums + load(gram, at))
+                            if SUMS == 8:
+                                s4 = s4 + x * load_one(design, at + 4)
+                                s5 = s5 + x * load_one(design, at + 5)
+                                s6 = s6 + x * load_one(design, at + 6)
+                                s7 = s7 + x * load_one(design, at + 7)
+                        for line, sums in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)[:SUMS]):
+                            _add(gram, (top + line) * width + left, sums, low == begin)
             for a in range(size):
                 for b in range(a):
                     systems[a, b, lane] = gram[a, b]
@@ -142,6 +152,6 @@ def solve_rows(
             start, stop, targets.indptr, targets.indices, *arrays, gram, systems.reshape(-1, size, LANES), out
         )
 
-    per_entry = width * (size + _TILE) / 64
+    per_entry = width * (size + SUMS) / 64
     over_rows(solve, targets.indptr, cost=per_entry, row_cost=14 * per_entry)
     return out
