@@ -1,4 +1,4 @@
-"""NumPy's matrix products on one thread, because BLAS rounds differently at each thread count."""
+"""Matrix products on one thread, because BLAS rounds differently at each thread count."""
 
 import threading
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TypeVar
 
-import numpy  # noqa: F401  Its BLAS must be loaded before the controller looks for it.
+import scipy.special  # noqa: F401  This loads NumPy's and SciPy's BLAS before the controller looks for them.
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")

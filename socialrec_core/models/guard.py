@@ -80,17 +80,23 @@ def _guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def guard_model(model: Model, data: Dataset) -> None:
-    """Check a plug-in's trained model, and guard the methods of `Model` that its class overrides."""
-    if not isinstance(model, Model):
-        raise TypeError(f"a Step needs a Model, not {type(model).__name__}")
-    kind = type(model)
+def guard_class(kind: type[Model]) -> None:
+    """Guard the methods of `Model` that a user's class overrides."""
     for name in (name for name in dir(Model) if not name.startswith("_")):
         member = inspect.getattr_static(kind, name)
         foreign = inspect.isfunction(member) and not str(member.__module__).startswith("socialrec_core.")
         if foreign and not hasattr(member, "guarded"):
             setattr(kind, name, _guarded(name, member))
-    if not hasattr(kind.item_rows, "guarded"):
+
+
+def guard_model(model: Model, data: Dataset) -> None:
+    """Check a plug-in's trained model, and guard its class."""
+    if not isinstance(model, Model):
+        raise TypeError(f"a Step needs a Model, not {type(model).__name__}")
+    if not hasattr(model, "known"):
+        raise TypeError(f"{type(model).__name__}.__init__ must call super().__init__(data)")
+    guard_class(type(model))
+    if not hasattr(model.item_rows, "guarded"):
         # One of the library's classes, filled by the plug-in. Arrays of the wrong size show up here.
         last_user = np.array([len(data.users) - 1], np.int32)
         if (width := model.item_rows(last_user).shape[1]) != len(data.items):

@@ -1,7 +1,6 @@
 """Models from a user's own file or program."""
 
 import copyreg
-import hashlib
 import os
 import sys
 from functools import cache
@@ -10,8 +9,9 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from socialrec_core.errors import ParameterError, PluginError
-from socialrec_core.models.guard import blamed_on
+from socialrec_core.models.guard import blamed_on, guard_class
 from socialrec_core.models.method import Method, Source, add_method, method, methods
+from socialrec_core.models.scoring import Model
 
 T = TypeVar("T", Method, str, Path)
 
@@ -75,8 +75,8 @@ def _register_file(path: Path) -> None:
 
 @cache
 def _run(source: Source) -> dict[str, Method]:
-    """The models that a file defines. Its module's name is the same in every process, for pickle's sake."""
-    module = ModuleType(f"socialrec_plugin_{hashlib.sha256(repr(source).encode()).hexdigest()[:12]}")
+    """The models that a file defines. Its module is named after it, as saved models and pickles need."""
+    module = ModuleType(f"socialrec_plugin_{Path(source.path).stem.replace('.', '_')}")
     module.__file__, sys.modules[module.__name__] = source.path, module
     # As a script can, a plug-in can import the files beside it.
     if (folder := str(Path(source.path).parent)) not in sys.path:
@@ -85,6 +85,9 @@ def _run(source: Source) -> dict[str, Method]:
     with blamed_on((source.path, 1)):
         exec(compile(source.code, source.path, "exec"), vars(module))
     defined = [*vars(module).values(), *methods().values()]
+    # A saved model is scored without being trained first, so its class is guarded here already.
+    for kind in (each for each in defined if isinstance(each, type) and issubclass(each, Model)):
+        guard_class(kind)
     found = {each.name: each for each in defined if isinstance(each, Method) and each not in before}
     for each in found.values():
         object.__setattr__(each, "source_file", source)

@@ -17,14 +17,13 @@ from socialrec_core.models.guard import blamed_on, checked_scores, own_copy, pla
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params, integer, number, switch
 from socialrec_core.models.parts.factors import FactorModel
-from socialrec_core.models.scoring import Model
-
-# Pairs are scored from whole rows of scores, of about this many cells at a time.
-_BLOCK_CELLS = 2**21
+from socialrec_core.models.scoring import Model, pairs_from_rows
 
 
 class ScoredModel(Model):
     """Scores that came from a user's function. A stranger gets the mean rating, or the most popular items."""
+
+    keeps_dataset = False
 
     def __init__(self, data: Dataset, scores: Any, predicts_ratings: bool) -> None:
         """`scores` is a vector over the items, a users × items matrix, or a function that gives its rows."""
@@ -50,12 +49,7 @@ class ScoredModel(Model):
         return rows
 
     def parts(self, users: np.ndarray, items: np.ndarray) -> dict[str, np.ndarray]:
-        distinct, row_of = np.unique(users, return_inverse=True)
-        scores, order = np.empty(len(users)), np.argsort(row_of)
-        firsts = np.arange(0, len(distinct), max(1, _BLOCK_CELLS // len(self.usual)))
-        for pairs in np.split(order, np.searchsorted(row_of[order], firsts))[1:]:
-            low, high = row_of[pairs[0]], row_of[pairs[-1]] + 1
-            scores[pairs] = self.item_rows(distinct[low:high])[row_of[pairs] - low, items[pairs]]
+        scores = pairs_from_rows(self.item_rows, users, items, len(self.usual))
         return {"the model's score": np.where(items == UNSEEN, self.unknown, scores)}
 
 

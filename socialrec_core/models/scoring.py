@@ -41,6 +41,19 @@ def gather_rows(matrix: csr_array, positions: np.ndarray) -> csr_array:
     return csr_array((rows.data, rows.indices, indptr), shape=(len(positions), matrix.shape[1]))
 
 
+def pairs_from_rows(
+    rows: Callable[[np.ndarray], np.ndarray], users: np.ndarray, items: np.ndarray, width: int
+) -> np.ndarray:
+    """The scores of pairs, for a model that can only score whole `rows`. An `UNSEEN` item gets zero."""
+    distinct, row_of = np.unique(users, return_inverse=True)
+    scores, order = np.empty(len(users)), np.argsort(row_of)
+    firsts = np.arange(0, len(distinct), max(1, _BLOCK_CELLS // width))
+    for pairs in np.split(order, np.searchsorted(row_of[order], firsts))[1:]:
+        low, high = row_of[pairs[0]], row_of[pairs[-1]] + 1
+        scores[pairs] = rows(distinct[low:high])[row_of[pairs] - low, items[pairs]]
+    return np.where(items == UNSEEN, 0, scores)
+
+
 def _top_by_blocks(
     rows: Callable[[np.ndarray], np.ndarray], users: np.ndarray, excluded: csr_array, n: int
 ) -> Top:

@@ -6,7 +6,7 @@ import pytest
 from scipy.sparse import csr_array
 
 import socialrec_core as sr
-from socialrec_core.models import scorer as scorer_module
+from socialrec_core.models import scoring
 from socialrec_core.models.method import methods
 from socialrec_core.models.params import number
 
@@ -26,7 +26,7 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_of_scores_gives_those_scores(form, monkeypatch):
-    monkeypatch.setattr(scorer_module, "_BLOCK_CELLS", 60)
+    monkeypatch.setattr(scoring, "_BLOCK_CELLS", 60)
     model = sr.fit(sr.scorer(lambda data: FORMS[form]), DATA)
     expected = np.tile(TABLE[0], (12, 1)) if form in ("vector", "series") else TABLE
     users, items = np.random.default_rng(1).integers(12, size=(2, 50))
@@ -36,6 +36,19 @@ def test_every_form_of_scores_gives_those_scores(form, monkeypatch):
     assert model.recommend("Bear", n=1).item[0] == DATA.items.labels[best]
     assert np.isfinite(model.predict(["nobody", "Bear"], ["Gym", "nothing"])).all()
     assert model.predict([], []).shape == (0,)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_scores_that_are_numbers_can_be_saved(form, tmp_path):
+    model = sr.fit(sr.scorer(lambda data: FORMS[form]), DATA)
+    if form == "function":
+        with pytest.raises(sr.SocialrecError, match="holds a function"):
+            model.save(tmp_path / "model.npz")
+    else:
+        model.save(tmp_path / "model.npz")
+        pd.testing.assert_frame_equal(
+            sr.load_model(tmp_path / "model.npz").recommend_all(), model.recommend_all()
+        )
 
 
 def test_arguments_become_parameters():

@@ -9,6 +9,7 @@ from socialrec_core.data.ids import UNSEEN
 from socialrec_core.data.sparse import entry_rows, with_values
 from socialrec_core.models.known import Known, Newcomer
 from socialrec_core.models.parts.fold_in import FoldIn
+from socialrec_core.models.parts.likes import list_prior, sunk
 from socialrec_core.models.scoring import Model, gather, gather_rows
 from socialrec_core.solvers.losses import Logistic, design
 from socialrec_core.solvers.products import Columns, pair_dots, top_products
@@ -107,3 +108,9 @@ class FactorModel(Model):
         shares = self.communities.toarray()
         shares[~shares.any(axis=1)] = 1 / shares.shape[1]
         return shares
+
+
+def list_model(data: Dataset, users: np.ndarray, items: np.ndarray, fold_in: FoldIn) -> FactorModel:
+    """A model of lists from factors that have no biases."""
+    items = np.column_stack([items, list_prior(data).astype(items.dtype)])
+    return FactorModel(data, np.pad(users, ((0, 0), (0, 1))), sunk(items, data), fold_in=fold_in)

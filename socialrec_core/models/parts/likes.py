@@ -11,6 +11,7 @@ from socialrec_core.errors import DataError
 
 SUNK = -100.0
 """A score far below any that a factor model of lists gives."""
+_TIE_BREAK = 1e-6
 
 
 def require_likes(data: Dataset) -> None:
@@ -36,6 +37,16 @@ def _without_dislikes(data: Dataset) -> Dataset:
 def hated_items(data: Dataset) -> np.ndarray:
     """A mask of the items that someone rated and nobody liked."""
     return (column_sizes(data.matrix) > 0) & (column_sizes(data.liked) == 0)
+
+
+@cached
+def list_prior(data: Dataset) -> np.ndarray:
+    """What a list model adds to each item's score: `SUNK` if it is hated, and else a trace of popularity.
+
+    The trace only breaks ties, so that someone of whom nothing is known gets the most liked items.
+    """
+    audience = column_sizes(data.liked)
+    return np.where(hated_items(data), SUNK, _TIE_BREAK * audience / audience.max())
 
 
 def sunk(items: np.ndarray, data: Dataset) -> np.ndarray:
