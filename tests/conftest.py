@@ -1,4 +1,5 @@
 import os
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import socialrec_core as sr
+from socialrec_core.models import method, plugins
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
@@ -23,3 +25,10 @@ def datasets():
 def real(datasets):
     """Loads a real dataset by its folder's name, once."""
     return cache(lambda name: sr.load(datasets / name))
+
+
+@pytest.fixture(autouse=True)
+def no_plugins_left_behind(monkeypatch):
+    monkeypatch.setattr(method, "_registered", {})
+    monkeypatch.setattr(plugins, "problems", [])
+    monkeypatch.setattr(sys, "path", sys.path.copy())

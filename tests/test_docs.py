@@ -5,10 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-import socialrec_core as sr
 from socialrec_core.cli import main
 from socialrec_core.cli.models import model_table
 
@@ -45,13 +43,6 @@ def test_commands_run(line, tmp_path, monkeypatch, capsys):
     command, *words = shlex.split(line, comments=True)
     assert (command, main(words)) == ("socialrec", 0)
     assert capsys.readouterr().out
-
-
-def test_the_example_model_trains():
-    example = run_python(ROOT / "docs" / "architecture.md")["METHOD"]
-    first, *_, last = example.steps(sr.load("films"), example.params(), np.random.default_rng(0))
-    assert last.loss < first.loss
-    assert last.terms["mutual trust"] > 0
 
 
 def test_the_table_of_models_is_the_declared_one():

@@ -21,6 +21,7 @@ COMMANDS = {
     "fit": "train a model and save it",
     "recommend": "write lists from a saved model",
     "reproduce": "rerun the papers' experiments",
+    "records": "score our models beside published figures",
 }
 """Each is a module here with `add_arguments(parser)` and `run(arguments)`. With none, the dashboard opens."""
 

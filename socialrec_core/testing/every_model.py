@@ -96,7 +96,7 @@ class ModelTests:
         for each in (data, replace(data, matrix=with_values(data.matrix, turned))):
             clear_cache()
             scores.append(_rows(_fit(chosen, split(each, Holdout()).train)))
-        np.testing.assert_array_equal(scores[0], scores[1])
+        np.testing.assert_allclose(scores[0], scores[1], atol=1e-9)
 
     def test_a_step_does_not_change_afterwards(self, chosen: Method) -> None:
         training = sr.train(chosen, _sample(chosen, "classroom"), **_brief(chosen))

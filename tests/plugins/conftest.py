@@ -1,16 +1,6 @@
-import sys
 import textwrap
 
 import pytest
-
-from socialrec_core.models import method, plugins
-
-
-@pytest.fixture(autouse=True)
-def no_plugins_left_behind(monkeypatch):
-    monkeypatch.setattr(method, "_registered", {})
-    monkeypatch.setattr(plugins, "problems", [])
-    monkeypatch.setattr(sys, "path", sys.path.copy())
 
 
 @pytest.fixture
