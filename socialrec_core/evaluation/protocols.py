@@ -262,14 +262,6 @@ def score(
     return measure(model, parts, protocols, ks, cold).scores
 
 
-def only_users(parts: Split, chosen: np.ndarray) -> Split:
-    """The same split, scored only on the users where the mask `chosen` is true."""
-    held, friends = (
-        select_entries(each, chosen[entry_rows(each)]) for each in (parts.held, parts.held_friends)
-    )
-    return replace(parts, held=held, held_friends=friends)
-
-
 def sample_users(parts: Split, most: int | None) -> Split:
     """The same split, scored on a fixed sample of users; `parts` itself if it has no more than `most`."""
     scored = np.flatnonzero(row_sizes(parts.held) + row_sizes(parts.held_friends))
@@ -277,7 +269,10 @@ def sample_users(parts: Split, most: int | None) -> Split:
         return parts
     chosen = np.zeros(parts.held.shape[0], dtype=bool)
     chosen[np.random.default_rng(0).choice(scored, most, replace=False)] = True
-    return only_users(parts, chosen)
+    held, friends = (
+        select_entries(each, chosen[entry_rows(each)]) for each in (parts.held, parts.held_friends)
+    )
+    return replace(parts, held=held, held_friends=friends)
 
 
 def chance_order(parts: Split, ks: Sequence[int]) -> Scores:
