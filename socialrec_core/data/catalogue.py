@@ -1,7 +1,9 @@
 """Public datasets: where they are published, how a download is checked, and whom to credit."""
 
 import os
+import re
 import tempfile
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,11 +11,14 @@ from platformdirs import user_cache_path
 
 from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.data.reading import limits
-from socialrec_core.data.reading.assemble import Progress, quiet, read_files
+from socialrec_core.data.reading.asking import read_files
+from socialrec_core.data.reading.assemble import Progress, quiet
 from socialrec_core.data.reading.files import from_paths
 from socialrec_core.errors import DataError
 
 _TIMEOUT_SECONDS = 15
+# The pause before each further try, after a fault that may pass.
+_PAUSES_SECONDS = (0.5, 2.0)
 
 
 @dataclass(frozen=True)
@@ -96,13 +101,10 @@ def fetch(name: str, progress: Progress = quiet) -> Dataset:
             for path, home in zip(fresh, cached, strict=True):
                 path.replace(home)
     except (OSError, ValueError) as error:
-        if isinstance(error, OSError):
-            cause = "no connection, or the transfer failed" if hasattr(error, "request") else str(error)
-        else:
-            cause = "what arrived is not the published file"
         raise DataError(
-            f"{entry.title} could not be downloaded: {cause}. Get it from {' and '.join(entry.addresses)} "
-            "and upload it on the Data page, or name it on the command line."
+            f"{entry.title} could not be downloaded: {_cause(error)}. "
+            f"Get it from {' and '.join(entry.addresses)} and upload it on the Data page, "
+            "or name it on the command line."
         ) from error
     return data
 
@@ -142,7 +144,47 @@ def _download(entry: Published, address: str, path: Path, progress: Progress) ->
     if mirror := os.environ.get("SOCIALREC_MIRROR"):
         address = f"{mirror.rstrip('/')}/{address.rsplit('/', 1)[1]}"
     pooch.get_logger().setLevel("WARNING")
-    progress(0, f"Downloading {entry.title}")
-    bar = _Bar(entry.title, progress)
-    downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=_TIMEOUT_SECONDS)
-    pooch.retrieve(address, entry.sha256, path.name, path.parent, downloader=downloader)
+    for pause in (*_PAUSES_SECONDS, None):
+        progress(0, f"Downloading {entry.title}")
+        bar = _Bar(entry.title, progress)
+        downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=_TIMEOUT_SECONDS)
+        try:
+            pooch.retrieve(address, entry.sha256, path.name, path.parent, downloader=downloader)
+            return
+        except OSError as error:
+            if pause is None or not _is_passing(error):
+                raise
+            progress(0, f"Trying {entry.title} again: {_cause(error)}")
+            time.sleep(pause)
+
+
+def _is_passing(error: OSError) -> bool:
+    """Whether another try may succeed. A missing file or a bad certificate would be the same again."""
+    from requests import HTTPError, RequestException
+
+    if isinstance(error, HTTPError):
+        return error.response.status_code >= 500 or error.response.status_code in (408, 429)
+    return isinstance(error, RequestException) and "CERTIFICATE_VERIFY_FAILED" not in str(error)
+
+
+def _cause(error: Exception) -> str:
+    from requests import exceptions
+
+    if isinstance(error, exceptions.HTTPError):
+        status = error.response.status_code
+        if status in (404, 410):
+            return f"the server no longer has {error.response.url} (HTTP {status})"
+        return f"the server answered with HTTP {status} {error.response.reason}".strip()
+    if isinstance(error, exceptions.SSLError):
+        if reason := re.search(r"certificate verify failed: ([^(]+)", str(error)):
+            return (
+                f"the server's certificate is not valid ({reason[1].strip()}), which its publisher must mend"
+            )
+        return "no secure connection to the server could be set up"
+    if isinstance(error, exceptions.Timeout) or "timed out" in str(error):
+        return f"the server did not answer within {_TIMEOUT_SECONDS} seconds"
+    if isinstance(error, exceptions.ChunkedEncodingError) or "Connection aborted" in str(error):
+        return "the transfer broke off"
+    if isinstance(error, exceptions.ConnectionError):
+        return "there is no connection to the server"
+    return str(error) if isinstance(error, OSError) else "what arrived is not the published file"

@@ -16,15 +16,19 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def refuse_rows(frame: pd.DataFrame, bad: np.ndarray | pd.Series, column: str, problem: str) -> None:
-    """Name the first row where `bad` holds. `problem` may quote the cell as ``{}``."""
+def row_problem(frame: pd.DataFrame, bad: np.ndarray | pd.Series, column: str, problem: str) -> str:
+    """A message that names the first row where `bad` holds. `problem` may quote the cell as ``{}``."""
     positions = np.flatnonzero(bad)
-    if len(positions):
-        cell = frame[column].iloc[positions[0]]
-        shown = f"{cell:.15g}" if isinstance(cell, float) else repr(str(cell)[:60])
-        more = f" {counted(len(positions) - 1, 'more row')} like it." if len(positions) > 1 else ""
-        row = f"{frame.attrs.get('unit', 'row')} {frame.index[positions[0]]}"
-        raise DataError(f"{frame.attrs['file']}, {row}: {problem.replace('{}', shown, 1)}{more}")
+    cell = frame[column].iloc[positions[0]]
+    shown = f"{cell:.15g}" if isinstance(cell, float) else repr(str(cell)[:60])
+    more = f" {counted(len(positions) - 1, 'more row')} like it." if len(positions) > 1 else ""
+    row = f"{frame.attrs.get('unit', 'row')} {frame.index[positions[0]]}"
+    return f"{frame.attrs['file']}, {row}: {problem.replace('{}', shown, 1)}{more}"
+
+
+def refuse_rows(frame: pd.DataFrame, bad: np.ndarray | pd.Series, column: str, problem: str) -> None:
+    if bad.any():
+        raise DataError(row_problem(frame, bad, column, problem))
 
 
 def checked(frame: pd.DataFrame, role: str, *needed: str) -> pd.DataFrame:

@@ -13,13 +13,17 @@ _TAGS_SHOWN = 8
 def previews(data: Dataset, rows: int = 200) -> dict[str, pd.DataFrame]:
     """The first interactions and links, and the commonest items and tags, by title."""
     value = "rating" if data.has("ratings") else "count"
-    users, items, values = _first_entries(data.matrix, rows)
-    tables = {
-        f"{value.title()}s": pd.DataFrame(
+    tables = {}
+    parts = {f"{part.title()} part": cells for part, cells in data.given.items()}
+    for title, cells in ({f"{value.title()}s": data.matrix} | parts).items():
+        users, items, values = _first_entries(cells, rows)
+        table = pd.DataFrame(
             {"user": data.users.names[users], "item": data.items.names[items], value: values}
-        ),
-        "Items": _items(data, rows),
-    }
+        )
+        if cells is data.matrix and data.times is not None:
+            table["time"] = pd.to_datetime(data.times[:rows].round(), unit="s")
+        tables[title] = table
+    tables["Items"] = _items(data, rows)
     if data.has("links"):
         users, others, weights = _first_entries(data.links, rows)
         other = "trusts" if data.directed else "friend"
@@ -30,6 +34,22 @@ def previews(data: Dataset, rows: int = 200) -> dict[str, pd.DataFrame]:
         tags = pd.DataFrame({"tag": data.tag_names, "items": column_sizes(data.tags)})
         tables["Tags"] = tags.nlargest(rows, "items")
     return tables
+
+
+def remarks(data: Dataset) -> list[str]:
+    """Sentences on what the counts do not show: what is liked, the span of time, and who gave the tags."""
+    said = [data.liked_sentence]
+    if data.times is not None and not np.isnan(data.times).all():
+        first, last = (
+            np.datetime64(int(end), "s").astype("M8[D]")
+            for end in (np.nanmin(data.times), np.nanmax(data.times))
+        )
+        said.append(f"The times run from {first} to {last}.")
+    if len(data.taggings):
+        said.append("It is known who gave the tags, so a held-out pair takes its tags along.")
+    if "test" in data.given:
+        said.append("The data came with its own split, which scores use unless you choose another.")
+    return said
 
 
 def _first_entries(matrix: csr_array, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

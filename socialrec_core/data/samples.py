@@ -9,7 +9,7 @@ import numpy as np
 
 from socialrec_core.data import synthetic
 from socialrec_core.data.dataset import Dataset, Origin
-from socialrec_core.data.reading.assemble import read_files
+from socialrec_core.data.reading.asking import read_files
 from socialrec_core.data.reading.files import from_paths
 from socialrec_core.data.reading.mapping import Mapping, write_mapping
 from socialrec_core.paths import APP_FOLDER

@@ -1,5 +1,6 @@
 """Uploading, correcting and filtering, as a user does."""
 
+import re
 import threading
 import tomllib
 from functools import partial
@@ -7,6 +8,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
+import socialrec_core as sr
 from benchmarks.browser import choose, settle
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -35,22 +37,73 @@ def count(page, label):
     return metric.get_by_test_id("stMetricValue")
 
 
-def test_an_unclear_upload_is_asked_about_corrected_saved_and_kept_private(visit):
+def saved_mapping(page):
+    with page.expect_download() as download:
+        press(page, "Save dataset.toml")
+    assert download.value.suggested_filename == "dataset.toml"
+    return tomllib.loads(download.value.path().read_text())
+
+
+def test_an_unclear_upload_is_corrected_kept_across_pages_saved_and_private(visit):
     page = visit("data")
     upload(page, survey="1,10,7,4,2\n2,10,7,3,5\n2,11,8,1,5\n")
     expect(page.get_by_text("5 columns and no header")).to_be_visible()
-    expect(page.get_by_role("button", name="Load dataset").first).to_be_disabled()
-    for field, column in (("User", 1), ("Item", 2), ("Rating", 4)):
-        choose(page, field, f"column {column}")
-        settle(page)
-    with page.expect_download() as download:
-        press(page, "Save dataset.toml")
-    saved = tomllib.loads(download.value.path().read_text())
-    assert saved["ratings"] == {"file": "survey.csv", "user": 1, "item": 2, "rating": 4}
+    choose(page, "Rating", "column 5")
+    expect(page.get_by_text("5 columns and no header")).to_have_count(0)
+    page.get_by_role("link", name="Networks").first.click()
+    page.wait_for_url(re.compile("networks"))
+    page.go_back()
+    page.wait_for_url(re.compile("data"))
+    page.reload()
+    settle(page)
+    page.get_by_role("tab", name="Upload your own").click()
+    expect(page.get_by_role("combobox", name="Holds")).to_have_count(1)
+    settle(page)
+    page.get_by_role("textbox", name="Name").fill("Class of May")
+    saved = saved_mapping(page)
+    assert saved["name"] == "Class of May"
+    assert saved["ratings"] == {"file": "survey.csv", "user": 1, "item": 2, "rating": 5}
     press(page, "Load dataset")
-    expect(page.get_by_text("rating from column 4")).to_be_visible()
+    expect(page.get_by_text("rating from column 5")).to_be_visible()
     expect(count(page, "Ratings")).to_have_text("3")
-    expect(count(visit("data?dataset=survey"), "Users")).to_have_text("1,500")
+    expect(count(visit("data?dataset=Class+of+May"), "Users")).to_have_text("1,500")
+
+
+def test_each_question_has_its_likely_answer_selected(visit):
+    page = visit("data")
+    upload(page, club="Member,Book,Score,Stars\na,x,80,4\nb,x,35,2\nb,y,10,1\nc,y,0,99\n")
+    expect(page.get_by_text("'Score' and 'Stars' could each be the rating")).to_be_visible()
+    expect(page.get_by_role("radio", name="'Stars' is the rating")).to_be_checked()
+    press(page, "Load dataset")
+    expect(page.get_by_role("radio", name="99 is no rating")).to_be_checked()
+    settle(page)
+    press(page, "Load dataset")
+    expect(count(page, "Ratings")).to_have_text("3")
+    # New ratings after a load begin another dataset, in whatever encoding Excel saved them.
+    page.get_by_role("tab", name="Upload your own").click()
+    content = "Survey\r\nUSER\tITEM\tRATING\r\n007\tCafé\t3,5\r\n7\tCafé\t1\r\n".encode("utf-16")
+    page.locator("input[type=file]").set_input_files(
+        {"name": "Book1.txt", "mimeType": "text/plain", "buffer": content}
+    )
+    expect(page.get_by_role("textbox", name="Name")).to_have_value("Book1")
+    settle(page)
+    press(page, "Load dataset")
+    expect(count(page, "Users")).to_have_text("2")
+
+
+def test_a_given_split_is_shown_and_exported(visit, tmp_path):
+    page = visit("data")
+    upload(page, train=RATINGS, test="user,item,rating\nbob,y,1\n")
+    press(page, "Load dataset")
+    expect(count(page, "Test ratings")).to_have_text("1")
+    page.get_by_role("tab", name="Export a split").click()
+    expect(page.get_by_role("button", name="Download the split")).to_be_visible()
+    settle(page)
+    with page.expect_download() as download:
+        press(page, "Download the split")
+    download.value.save_as(tmp_path / "split.zip")
+    again = sr.load(tmp_path / "split.zip")
+    assert (again.matrix.nnz, again.test.to_numpy().tolist()) == (3, [["bob", "y", 1]])
 
 
 def test_a_failed_load_names_the_line_and_changes_nothing(visit):
@@ -59,21 +112,6 @@ def test_a_failed_load_names_the_line_and_changes_nothing(visit):
     press(page, "Load dataset")
     expect(page.get_by_text("ratings.csv, line 5")).to_be_visible()
     expect(page.get_by_test_id("stSidebar")).to_contain_text("12 users")
-
-
-def test_excels_unicode_text_loads_once_its_encoding_is_chosen(visit):
-    page = visit("data")
-    page.get_by_role("tab", name="Upload your own").click()
-    content = "Survey\r\nUSER\tITEM\tRATING\r\n007\tCafé\t3,5\r\n7\tCafé\t-1\r\n".encode("utf-16")
-    file = {"name": "Book1.txt", "mimeType": "text/plain", "buffer": content}
-    page.locator("input[type=file]").set_input_files(file)
-    expect(page.get_by_text("this is not UTF-8 text").first).to_be_visible()
-    press(page, "Format")
-    choose(page, "Encoding", "utf-16")
-    settle(page)
-    page.keyboard.press("Escape")
-    press(page, "Load dataset")
-    expect(count(page, "Users")).to_have_text("2")
 
 
 def test_markup_and_formulas_in_names_stay_text(visit):

@@ -18,23 +18,9 @@ def zipped(files):
     return stream.getvalue()
 
 
-def test_unknown_words_above_links_are_a_header_unless_declared_data(load_files):
-    clean = load_files(ratings_csv=RATINGS, trust_csv=LINKS)
-    headed = load_files(trust_csv="wer,wem\n" + LINKS)
-    assert headed.fingerprint == clean.fingerprint
-    assert any("taken for a header" in note for note in headed.notes)
-    assert load_files(dataset_toml="[trust]\nheader = false").links.nnz == 3
-
-
 @pytest.mark.parametrize("links", ["zed,ann\n" + LINKS, "zed,yan\nann,bob\nbob,zed\n", "98,99\n" + LINKS])
 def test_a_first_link_of_users_without_ratings_is_kept(load_files, links):
     assert load_files(ratings_csv=RATINGS, trust_csv=links).links.nnz == 3
-
-
-def test_unknown_words_above_checkins_are_asked_about(load_files):
-    with pytest.raises(sr.DataError, match="line 1: wer, wo may be a header"):
-        load_files(checkins_csv="wer,wo\n" + "ann,x\nbob,y\n" * 10)
-    assert load_files(dataset_toml="[checkins]\nheader = true").matrix.shape == (2, 2)
 
 
 def test_two_datasets_in_one_source_are_refused(load_files, tmp_path):
@@ -57,9 +43,12 @@ def test_a_zip_of_zips_loads(tmp_path):
     assert (data.matrix.nnz, data.links.nnz) == (4, 2)
 
 
-def test_distrust_under_an_unknown_name_is_not_trust(load_files):
-    data = load_files(ratings_csv=RATINGS, trust_csv="from,to,opinion\nann,bob,-5\nbob,cy,7\n")
-    assert data.links.data.tolist() == [7]
+def test_a_table_that_two_archives_hold_is_read_once(load_files, tmp_path):
+    both = zipped({"ratings.txt": RATINGS, "trust.txt": LINKS})
+    data = load_files(ratings_zip=both, trust_zip=zipped({"trust.txt": LINKS}))
+    assert sr.load(sorted(tmp_path.iterdir())).links.nnz == data.links.nnz == 2
+    with pytest.raises(sr.DataError, match=r"Two different files are called trust\.txt"):
+        load_files(trust_zip=zipped({"trust.txt": "cy,ann\nbob,cy\n"}))
 
 
 def test_ids_exported_as_decimals_make_no_new_users(load_files):
@@ -73,6 +62,6 @@ def test_summary_rows_are_not_ratings(load_files, ending):
         load_files(ratings_csv=RATINGS + ending)
 
 
-def test_only_the_published_movies_file_is_latin_1(load_files):
+def test_a_movies_file_in_utf_8_stays_so(load_files):
     data = load_files(ratings_dat="1::1::4\n2::2::3\n", movies_dat="1::Café::A|B\n2::Tea::B\n")
     assert data.items.names[0] == "Café"

@@ -42,6 +42,79 @@ def test_a_version_1_mapping_is_followed(load_files):
     assert (data.name, data.kind, data.links.nnz, data.items.names[0]) == ("Survey", "counts", 2, "The Café")
 
 
+# What each of these meant when format 1 was current: the interactions, and the weights of the links.
+STRAY = "user,item,rating\na,w,1\na,x,2\na,y,3\nb,x,35\n"
+PLAIN = "user,item,rating\na,x,4\nb,x,2\n"
+PLAIN_ROWS = [["a", "x", 4], ["b", "x", 2]]
+FORMAT_1 = {
+    "a stray value is a rating": (
+        {"ratings_csv": STRAY, "dataset_toml": 'version = 1\n[ratings]\nfile = "ratings.csv"'},
+        [["a", "w", 1], ["a", "x", 2], ["a", "y", 3], ["b", "x", 35]],
+        [],
+    ),
+    "unknown names go by position": (
+        {"log_csv": "Wer,Was,Wie\na,x,4\nb,x,2\n", "dataset_toml": 'ratings = "log.csv"'},
+        PLAIN_ROWS,
+        [],
+    ),
+    "the one number left is the rating": (
+        {"log_csv": "user,item,mark\na,x,4\nb,x,2\n", "dataset_toml": 'version = 1\nname = "Log"'},
+        PLAIN_ROWS,
+        [],
+    ),
+    "a declared weight stays": (
+        {
+            "ratings_csv": PLAIN,
+            "trust_txt": "a b 20120401\n",
+            "dataset_toml": "[trust]\nuser = 1\nfriend = 2\nweight = 3",
+        },
+        PLAIN_ROWS,
+        [20120401],
+    ),
+    "names learnt since add no column": (
+        {
+            "ratings_csv": PLAIN,
+            "trust_csv": "user,friend,权重\na,b,3\n",
+            "dataset_toml": "[trust]\nuser = 1\nfriend = 2",
+        },
+        PLAIN_ROWS,
+        [1],
+    ),
+    "other tables stay unused": (
+        {
+            "train_csv": PLAIN,
+            "test_csv": PLAIN,
+            "knows_csv": "a,b\nb,a\n",
+            "dataset_toml": 'ratings = "train.csv"',
+        },
+        PLAIN_ROWS,
+        [],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", FORMAT_1)
+def test_format_1_keeps_its_meaning(load_files, case):
+    files, rows, weights = FORMAT_1[case]
+    data = load_files(**files)
+    assert (data.interactions.to_numpy().tolist(), data.links.data.tolist(), data.test) == (
+        rows,
+        weights,
+        None,
+    )
+
+
+def test_a_table_named_alone_follows_what_the_mapping_beside_it_says_of_it(tmp_path):
+    (tmp_path / "club.csv").write_text("Member,Book,Score,Verdict\na,x,80,4\nb,x,35,2\n")
+    (tmp_path / "who.csv").write_text("a,b\n")
+    (tmp_path / "other.csv").write_text(PLAIN)
+    mapping = 'name = "Club"\nfriends = "who.csv"\n[ratings]\nfile = "club.csv"\nrating = "Verdict"'
+    (tmp_path / "dataset.toml").write_text(mapping)
+    data = sr.load(tmp_path / "club.csv")
+    assert (data.name, data.interactions.to_numpy().tolist(), data.links.nnz) == ("Club", PLAIN_ROWS, 0)
+    assert sr.load(tmp_path / "other.csv").name == "other"
+
+
 def test_a_corrected_plan_is_saved_and_loads_the_same(tmp_path):
     (tmp_path / "ratings.csv").write_text("1,7,3,4,5\n2,7,3,1,5\n")
     (tmp_path / "trust.csv").write_text("user,friend,weight\n1,2,-1\n")
@@ -61,13 +134,16 @@ def test_a_corrected_plan_is_saved_and_loads_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("mapping", "message"),
     [
-        ("version = 2", "Upgrade socialrec"),
+        ("version = 3", "Upgrade socialrec"),
         ("[ratngs]", "'ratngs' is unknown"),
         ("[ratings]\nusr = 1", "'usr' is unknown"),
         ("[ratings]\nuser = 9", "no column 9"),
         ("[ratings]\nuser = 1.5", "a column's name"),
         ("[ratings]\nuser = 1\nitem = 1\nrating = 3", "chosen twice"),
         ('[ratings]\nencoding = "zip"', "encoding 'zip' is unknown"),
+        ('[ratings]\npart = "dev"', 'part must be "train" or'),
+        ("[ratings]\nunrated = 0", "unrated must be a list"),
+        ("[trust]\nunrated = [0]", "'unrated' is unknown"),
         ("ratings = 3", "file must be text"),
         ("[ratings", "not valid TOML"),
     ],

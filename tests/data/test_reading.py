@@ -47,7 +47,9 @@ SAVED_AS = {
     ),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "other names and order": "Score (1-5),Movie ID,UserID\n4.5,x,ann\n2,y,ann\n3,x,bob\n",
-    "unknown names": "Wer,Was,Note\nann,x,4.5\nann,y,2\nbob,x,3\n",
+    "one unknown name": "user,Was,rating\nann,x,4.5\nann,y,2\nbob,x,3\n",
+    "Chinese names": "评分,电影,用户\n4.5,x,ann\n2,y,ann\n3,x,bob\n",
+    "a long review": f'user,item,rating,review\nann,x,4.5,"{"so, " * 50_000}"\nann,y,2,\nbob,x,3,\n',
     "index column": ",user,item,rating\n0,ann,x,4.5\n1,ann,y,2\n2,bob,x,3\n",
     "lookalike columns": "source,user,movie,movieId,rating\nweb,ann,X,x,4.5\nweb,ann,Y,y,2\napp,bob,X,x,3\n",
     "joined files": CLEAN.replace("bob", "user,item,rating\nbob"),
@@ -70,16 +72,13 @@ REFUSED = [
     (CLEAN + '"cy,x,4\n', "line 5: a quoted cell is not closed"),
     (CLEAN + '"c\ny",x,4\ncy,y,?\n', "line 7"),
     (CLEAN + "Total,,9.5\n", "line 5: 'Total' starts a row of totals"),
-    ((CLEAN + "Zoë,x,1\n").encode("cp1252"), "line 5: this is not UTF-8 text.*encoding"),
-    (CLEAN.encode("utf-16"), "not UTF-8 text"),
     ("u1,i1,oops\nu2,i1,3\nu3,i2,4\n", "line 1: the rating 'oops'"),
     ("1,1,3\n1,2,4\nuser,item,rating\n2,1,5\n", "line 3"),
-    ("1,2,3,4,5\n2,2,3,1,5\n", "5 columns and no header.*dataset.toml"),
+    ("1,2,3,4,5\n2,2,3,1,5\n", "5 columns and no header"),
     (",x,4\n,y,3\n", "no header"),
     ("user,item,rating,rating\na,b,1,2\n", "'rating' and 'rating' could each be the rating"),
     ("customer,location,product,stars\na,b,c,2\n", "could each be the item"),
     ("user,item,taste,price\na,b,1,2\n", "none of its columns .* is named as the rating"),
-    ("user,Alien,Up\na,1,2\nb,3,5\n", "is named as the item or the rating"),
     ("user,item,rating\n", "a header but no rows"),
     ("", "is empty"),
     ("just some words", "line 1|too few|not a number"),
@@ -112,8 +111,8 @@ def test_spaces_between_numbers_part_cells(load_files, text):
 
 
 def test_ids_are_text(load_files):
-    data = load_files(ratings_csv="007,NA,0\n7,null,-2\n7.0,NA,1e1\n")
-    assert set(rows(data)) == {("007", "NA", 0), ("7", "null", -2), ("7.0", "NA", 10)}
+    data = load_files(ratings_csv="007,NA,0\n7,null,2\n7.0,NA,1e1\n")
+    assert set(rows(data)) == {("007", "NA", 0), ("7", "null", 2), ("7.0", "NA", 10)}
 
 
 def test_ids_that_look_like_column_names_are_no_header(load_files):
@@ -195,6 +194,51 @@ def test_bare_quotes_in_tab_separated_names_are_kept(load_files):
     assert data.items.names.tolist() == ['"Odd Al" Band', '"Open']
 
 
+@pytest.mark.parametrize("separator", ["\t", ","])
+def test_stray_quotes_swallow_no_rows(load_files, separator):
+    lines = ["user item rating", 'a "Open 5', "a x 3", 'a 12" 1', "b x 2"]
+    data = load_files(ratings_txt="\n".join(lines).replace(" ", separator))
+    assert rows(data) == [("a", '"Open', 5), ("a", '12"', 1), ("a", "x", 3), ("b", "x", 2)]
+
+
+SCRIPTS = {
+    "gbk": ("用户,电影,评分", "张三", "霸王别姬"),
+    "big5": ("用戶,電影,評分", "張三", "臥虎藏龍"),
+    "cp932": ("ユーザー,映画,評価", "田中", "七人の侍"),
+    "cp1251": ("Пользователь,Фильм,Оценка", "Иван", "Зеркало"),
+    "cp1252": ("user,item,rating", "Zoé", "Le café d'été"),
+    "utf-16": ("user,item,rating", "Zoé", "霸王别姬"),
+}
+
+
+@pytest.mark.parametrize("encoding", SCRIPTS)
+@pytest.mark.parametrize("plain_rows", [1, 30_000])
+def test_files_as_excel_saves_them_need_no_setting(load_files, encoding, plain_rows):
+    header, user, item = SCRIPTS[encoding]
+    text = f"{header}\r\n" + "".join(f"{n},7,3\r\n" for n in range(plain_rows)) + f"{user},{item},5\r\n"
+    assert rows(load_files(ratings_csv=text.encode(encoding)))[-1] == (user, item, 5)
+
+
+def test_a_wrong_declared_encoding_names_the_line(load_files):
+    with pytest.raises(sr.DataError, match="line 5: this is not UTF-8 text"):
+        load_files(
+            ratings_csv=(CLEAN + "Zoë,x,1\n").encode("cp1252"), dataset_toml='[ratings]\nencoding = "utf-8"'
+        )
+
+
+def test_chinese_file_names_are_known_in_a_zip_from_windows(load_files):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        archive.writestr("RRRRRRRR.csv", "1,7,4\n2,7,2\n")
+        archive.writestr("FFFFFFFF.csv", "1,2\n")
+    content = (
+        stream.getvalue()
+        .replace(b"R" * 8, "电影评分".encode("gbk"))
+        .replace(b"F" * 8, "用户好友".encode("gbk"))
+    )
+    data = load_files(all_zip=content)
+    assert (data.matrix.nnz, data.links.nnz, data.directed) == (2, 2, False)
+
+
 def test_two_candidates_for_the_ratings_are_asked_about(load_files):
     with pytest.raises(sr.DataError, match=r"ratings_a.csv and ratings_b.csv each hold ratings"):
         load_files(ratings_a_csv=CLEAN, ratings_b_csv=CLEAN)
@@ -258,6 +302,6 @@ def test_an_unknown_name_lists_the_known_ones():
 
 
 def test_a_file_in_another_format_is_not_passed_over_in_silence(load_files):
-    data = load_files(ratings_csv=CLEAN, trust_json="{}", notes_md="text")
+    data = load_files(ratings_csv=CLEAN, tags_json="{}", notes_md="text")
     assert [note for note in data.notes if "not used" in note] == [data.notes[1]]
-    assert data.notes[1].startswith("trust.json: not used. trust.json is not a kind of file")
+    assert data.notes[1].startswith("tags.json: not used. tags.json is not a kind of file")

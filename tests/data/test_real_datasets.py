@@ -19,6 +19,14 @@ def test_counts_are_the_published_ones(real, name):
     assert tuple(map(real(name).summary().get, COUNTED)) == EXPECTED[name]
 
 
+@pytest.mark.parametrize(
+    ("name", "sizes"), [("yelp", (367_645, 83_239)), ("douban-ratings", (123_202, 13_689))]
+)
+def test_published_splits_are_given(real, name, sizes):
+    data = real(f"published/{name}")
+    assert (data.matrix.nnz, len(data.test), data.has("links")) == (*sizes, True)
+
+
 @pytest.mark.parametrize("name", ["filmtrust", "epinions"])
 def test_an_archive_equals_its_folder(real, name):
     assert real(f"archives/{name}.zip").fingerprint == real(name).fingerprint

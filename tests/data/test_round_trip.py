@@ -15,8 +15,9 @@ from scipy.io import savemat
 
 import socialrec_core as sr
 from socialrec_core.data.build import from_frames
-from socialrec_core.data.reading.assemble import read_files
+from socialrec_core.data.reading.asking import read_files
 from socialrec_core.data.reading.files import from_uploads
+from socialrec_core.data.reading.mapping import Entry, Mapping
 
 TRICKY = ["007", "7", "NA", "null", "1e3", "=1+1", "<b>", "#1", "Zoë", "稿", "-", "True"]
 WORDS = st.sampled_from(TRICKY) | st.text("abc019_", min_size=1, max_size=4)
@@ -82,7 +83,9 @@ def test_every_form_loads_to_the_same_dataset(form, choices, zipped):
             for name, content in files.items():
                 archive.writestr(f"folder/{name}", content)
         files = {"all.zip": stream.getvalue()}
-    data = read_files(from_uploads(files.items()), "data")
+    # Any number may be a rating here, however far it lies from the others.
+    vouched = Entry(role="ratings", rated=tuple(frames["ratings"]["rating"]))
+    data = read_files(from_uploads(files.items()), "data", mapping=Mapping((vouched,)))
     last = {(user, item): value for user, item, value in frames["ratings"].itertuples(index=False)}
     assert {(user, item): value for user, item, value in data.interactions.itertuples(index=False)} == last
     assert (

@@ -4,76 +4,87 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from socialrec_core.data.build import from_frames
 from socialrec_core.data.checks import counted
-from socialrec_core.data.dataset import Dataset, Kind
-from socialrec_core.data.reading import limits
+from socialrec_core.data.dataset import Dataset, HeldPart, Kind
+from socialrec_core.data.reading import layouts, limits
 from socialrec_core.data.reading.cells import read_frame
-from socialrec_core.data.reading.files import File
-from socialrec_core.data.reading.headers import links_start_with_header, refuse_doubtful_header
-from socialrec_core.data.reading.mapping import FILE_NAME, Mapping, mapping_in
-from socialrec_core.data.reading.plan import Reading, check_plan, held_part, plan
+from socialrec_core.data.reading.columns import reference
+from socialrec_core.data.reading.mapping import Mapping
+from socialrec_core.data.reading.plan import Reading
+from socialrec_core.data.reading.scale import checked_ratings
+from socialrec_core.data.reading.table_questions import check_first_row, check_plan, check_unused_links
+from socialrec_core.data.reading.tags import tag_tables
 from socialrec_core.data.reading.vocabulary import INTERACTIONS, LINKS, ROLES
+from socialrec_core.errors import DataError
 
 Progress = Callable[[float, str], None]
 """Told the share that is done and what is going on. It may raise to cancel."""
-
-_NO_TAG = ["", "(no genres listed)"]
 
 
 def quiet(share: float, message: str) -> None:
     """A `Progress` that shows nothing."""
 
 
-def read_files(files: list[File], name: str, progress: Progress = quiet) -> Dataset:
-    """The dataset in these files, read as their names and their dataset.toml say."""
-    mapping = mapping_in(files)
-    return assemble(plan(files, mapping), mapping, name, progress)
-
-
 def assemble(readings: list[Reading], mapping: Mapping, name: str, progress: Progress = quiet) -> Dataset:
+    """The dataset, or a `Question` if the tables leave room for doubt."""
     check_plan(readings)
     used = [reading for reading in readings if reading.role and reading.outline and reading.outline.sample]
-    parts = list(zip(used, _read_all(used, progress), strict=True))
-    given = {part: frame for reading, frame in parts if (part := held_part(reading))}
-    parts = [(reading, frame) for reading, frame in parts if not held_part(reading)]
-    progress(0.9, "Building the dataset")
     notes = [_describe(reading) for reading in readings]
-    interactions = next(frame for reading, frame in parts if reading.role in INTERACTIONS)
-    kind: Kind = "ratings" if "rating" in interactions else "counts"
-    if kind == "ratings" and (interactions["rating"] == 1).all():
-        kind = "counts"
-        notes.append("Every rating is 1, so there is no scale to predict: read as counts.")
+    tables = list(zip(used, _read_all(used, progress), strict=True))
+    progress(0.9, "Building the dataset")
+    kind, pairs = _interactions([table for table in tables if table[0].role in INTERACTIONS], notes)
+    tables = [*pairs, *(table for table in tables if table[0].role not in INTERACTIONS)]
+    interactions = pairs[0][1]
+    users = interactions["user"].cat.categories
+    check_unused_links(readings, users)
     role, links = None, None
-    for reading, frame in parts:
-        if reading.role in INTERACTIONS:
-            refuse_doubtful_header(reading, frame)
-        elif reading.role in LINKS:
+    for reading, frame in tables:
+        if reading.role in (*INTERACTIONS, *LINKS):
+            check_first_row(reading, frame, users)
+        if reading.role in LINKS:
             role, links = reading.role, frame[[field for field in ROLES["links"].fields if field in frame]]
-            if links_start_with_header(reading, links, interactions["user"]):
-                notes.append(
-                    f"{reading.table.name}: its first row names no known user, so it is taken for a header. "
-                    f"If it is a link, say so under Format on the Data page or header = false in {FILE_NAME}."
-                )
-                links = links[1:]
-    lookups = [frame for reading, frame in parts if reading.role == "tag_names"]
-    about_items = [(reading, frame) for reading, frame in parts if "item" in frame]
+    given: dict[HeldPart, pd.DataFrame] = {
+        "test" if reading.entry.part == "test" else "validation": frame for reading, frame in pairs[1:]
+    }
+    about_items = [frame for _, frame in tables if "item" in frame]
     data = from_frames(
         interactions,
         kind=kind,
-        links=links,
         given=given,
+        links=links,
         directed=None if role == "links" else role == "trust",
-        tags=[_tags(reading, frame, lookups) for reading, frame in about_items if "tag" in frame],
-        places=[frame.drop(columns="tag", errors="ignore") for _, frame in about_items if _located(frame)],
-        items=[frame for _, frame in about_items if "name" in frame],
+        tags=tag_tables(tables, mapping, notes),
+        places=[frame[["item", "latitude", "longitude"]] for frame in about_items if _located(frame)],
+        items=[frame[["item", "name"]] for frame in about_items if "name" in frame],
         name=mapping.name or name,
         synthetic=mapping.synthetic,
     )
     return replace(data, notes=(*notes, *data.notes), credit=mapping.credit)
+
+
+def _interactions(
+    tables: list[tuple[Reading, pd.DataFrame]], notes: list[str]
+) -> tuple[Kind, list[tuple[Reading, pd.DataFrame]]]:
+    """Whether these are ratings or counts, and the tables without the rows that are not rated."""
+    rated = [reading for reading, frame in tables if "rating" in frame]
+    if not rated:
+        return "counts", tables
+    if all((frame["rating"] == 1).all() for _, frame in tables if "rating" in frame):
+        notes.append("Every rating is 1, so there is no scale to predict: read as counts.")
+        return "counts", tables
+    if bare := [reading for reading, frame in tables if "rating" not in frame]:
+        raise DataError(
+            f"{rated[0].table.name} has ratings and {bare[0].table.name} has none. "
+            "The parts of a split need the same columns."
+        )
+    first = rated[0]
+    assert first.outline
+    column = reference(first.outline, first.columns["rating"]) if "rating" in first.columns else None
+    frames = checked_ratings([(reading.entry, frame) for reading, frame in tables], column, notes)
+    return "ratings", list(zip(rated, frames, strict=True))
 
 
 def _located(frame: pd.DataFrame) -> bool:
@@ -106,40 +117,22 @@ def _describe(reading: Reading) -> str:
         field if shape.label(column).lower() == field else f"{field} from {shape.label(column)}"
         for field, column in reading.columns.items()
     ]
-    sentence = f"{reading.table.name}: read as {reading.role.replace('_', ' ')} ({', '.join(taken)})"
-    if reading.entry.encoding != "utf-8":
-        sentence += f", in {reading.entry.encoding}"
-    if unused := [
-        shape.label(c) for c in range(shape.width) if c not in reading.columns.values() and shape.values(c)
-    ]:
+    entry, used = reading.entry, set(reading.columns.values())
+    if entry.layout == "lists":
+        taken, used = ["a line is a user, and then their items"], set(range(shape.width))
+    elif entry.layout == "grid":
+        across = layouts.grid_columns(shape, reading.columns)
+        taken.append(
+            f"a column for each of {counted(len(across), 'user' if 'item' in reading.columns else 'item')}"
+        )
+        used |= set(across)
+    part = f"the {entry.part} part of the " if entry.part else ""
+    sentence = f"{reading.table.name}: read as {part}{reading.role.replace('_', ' ')} ({', '.join(taken)})"
+    encoding = entry.encoding or (reading.table.file.survey.encoding if reading.table.is_text else "utf-8")
+    if not encoding.lower().startswith("utf-8"):
+        sentence += f", in {encoding}"
+    if unused := [shape.label(c) for c in range(shape.width) if c not in used and shape.values(c)]:
         sentence += f"; not used: {', '.join(unused)}"
     if shape.skipped:
         sentence += f"; {counted(shape.skipped, reading.table.unit)} above the table skipped"
     return sentence + "."
-
-
-def _tags(reading: Reading, frame: pd.DataFrame, lookups: list[pd.DataFrame]) -> pd.DataFrame:
-    """A row for each tag. Only a table of tags counts repeats: elsewhere they just restate the item."""
-    tags = frame[["item", "tag", *["user"] * ("user" in frame)]]
-    if reading.role != "tags":
-        restated = tags.duplicated(["item", "tag"])
-        # A column that is the same on all of an item's rows describes the item, whoever rated it.
-        if "user" in tags and (not restated.any() or tags["item"][~restated].duplicated().any()):
-            tags = tags.drop_duplicates()
-        else:
-            tags = tags.loc[~restated, ["item", "tag"]]
-    tags = tags.assign(tag=tags["tag"].astype("str"))
-    if reading.entry.split and tags["tag"].str.contains(reading.entry.split, regex=False).any():
-        tags = tags.assign(tag=tags["tag"].str.split(reading.entry.split, regex=False)).explode("tag")
-        tags["tag"] = tags["tag"].astype("str").str.strip()
-    for lookup in lookups:
-        names = lookup.dropna().astype("str").drop_duplicates("tag", keep="last").set_index("tag")["name"]
-        # A table may hold tags in words beside another that holds their ids.
-        if np.mean(tags["tag"].isin(names.index)) > 0.5:
-            tags["tag"] = tags["tag"].map(names).fillna(tags["tag"])
-    tags["tag"] = tags["tag"].mask(tags["tag"].isin(_NO_TAG))
-    if reading.role != "tags" and "user" in tags:
-        tags = tags.drop_duplicates()
-        tags["restated"] = tags.duplicated(["item", "tag"])
-    tags.attrs = frame.attrs
-    return tags

@@ -2,25 +2,36 @@
 
 import gzip
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
+
+import chardet
+import pandas as pd
 
 from socialrec_core.data.reading import limits
-from socialrec_core.data.reading.vocabulary import named_role
+from socialrec_core.data.reading.vocabulary import named_part, named_role
 from socialrec_core.errors import DataError
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".edges")
 EXCEL_SUFFIXES = (".xlsx", ".xlsm", ".xls")
 PARQUET_SUFFIXES = (".parquet", ".pq")
-TABLE_SUFFIXES = (*TEXT_SUFFIXES, *EXCEL_SUFFIXES, *PARQUET_SUFFIXES, ".mat")
-FORMATS = "CSV, TSV, space- or ::-separated text, Excel, Parquet or MATLAB, plain, gzipped or zipped"
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (*TEXT_SUFFIXES, *EXCEL_SUFFIXES, *PARQUET_SUFFIXES, *JSON_SUFFIXES, ".mat")
+FORMATS = "CSV or other text, JSON lines, RecBole, Excel, Parquet or MATLAB, plain, gzipped or zipped"
 
-_DOCUMENTS = ("readme", "license", "licence", "changelog", "citation")
+_DOCUMENTS = re.compile("^(licen[sc]e|changelog|citation)|readme")
+# RecBole says in the suffix what a file holds.
+_RECBOLE = {".inter": "interactions", ".net": "links", ".item": "items"}
+# Other programs use these suffixes too, so such a file is a table only if it starts like one.
+_STARTS = {".json": rb"\W*?(\[\s*\{|\{.*\}\s*\n\s*\{)"} | dict.fromkeys(_RECBOLE, rb".*:token")
+_UTF_8_NAME = 0x800
 # Hidden files, a Mac's resource forks, and Excel's lock files.
 _HIDDEN = (".", "__MACOSX", "~$")
 
@@ -36,6 +47,19 @@ def parsing(name: str) -> Iterator[None]:
         raise DataError(f"{name} cannot be read: {str(error)[:200].rstrip('.')}. Save it again.") from error
 
 
+class Survey(NamedTuple):
+    lines: int
+    size: int
+    encoding: str
+
+
+def _encoding_of(content: bytes) -> str:
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )
+    return found["encoding"] or "utf-8"
+
+
 @dataclass(frozen=True)
 class File:
     name: str
@@ -44,6 +68,16 @@ class File:
     opener: Callable[[], IO[bytes]]
     source: PurePosixPath = field(default_factory=PurePosixPath)
     """The archive that it is in, or its folder where several were named."""
+    keyword: str = ""
+    """What the caller of `load` said that it holds, such as "trust" or "test"."""
+    frame: pd.DataFrame | None = field(default=None, compare=False)
+    """A DataFrame that stands in for a file."""
+    opened: list[Any] = field(default_factory=list, init=False, compare=False, repr=False)
+    """Its tables, once `tables_in` has found them. Opening a workbook again would be slow."""
+
+    @classmethod
+    def of_frame(cls, keyword: str, frame: pd.DataFrame) -> "File":
+        return cls(keyword, len(frame), io.BytesIO, keyword=keyword, frame=frame)
 
     @property
     def home(self) -> PurePosixPath:
@@ -60,13 +94,19 @@ class File:
 
     @property
     def stem(self) -> str:
-        return PurePosixPath(self.name).name.split(".")[0]
+        """The part of the name that says what the file holds."""
+        return self.keyword or _RECBOLE.get(self.path.suffix) or PurePosixPath(self.name).name.split(".")[0]
 
-    @property
+    @cached_property
     def is_table(self) -> bool:
+        if self.keyword:
+            return True
         if not self.path.suffix:
-            return self.gzipped or bool(named_role(self.stem))
-        return self.path.suffix in TABLE_SUFFIXES and not self.path.name.startswith(_DOCUMENTS)
+            return self.gzipped or bool(named_role(self.stem) or named_part(self.stem))
+        if self.path.suffix in _STARTS and self.size <= limits.MAX_BYTES:
+            with self.open() as stream:
+                return bool(re.match(_STARTS[self.path.suffix], stream.read(limits.MAX_LINE)))
+        return self.path.suffix in TABLE_SUFFIXES and not _DOCUMENTS.search(self.path.name)
 
     @contextmanager
     def open(self) -> Iterator[Any]:
@@ -75,21 +115,27 @@ class File:
         with parsing(self.name), self.opener() as stream:
             yield gzip.GzipFile(fileobj=stream, mode="rb") if self.gzipped else stream
 
-    def measure(self) -> tuple[int, int]:
-        """Lines and unpacked bytes. Counting stops at the limits, and keeps nothing."""
+    @cached_property
+    def survey(self) -> Survey:
+        """What one pass over a file of text shows. It stops at the limits."""
         lines = size = 0
+        telling = io.BytesIO()
         with self.open() as stream:
-            while chunk := stream.read(2**22):
-                size += len(chunk)
-                if self.path.suffix in TEXT_SUFFIXES or not self.path.suffix:
-                    lines += chunk.count(b"\n") or chunk.count(b"\r")
+            while chunk := stream.read(2**22) + stream.readline(limits.MAX_LINE):
+                lines, size = lines + (chunk.count(b"\n") or chunk.count(b"\r")), size + len(chunk)
                 limits.within_size(lines, size, self.name)
-        return lines, size
+                # Lines of plain ASCII fit every encoding, and would drown the few names among many numbers.
+                if not chunk.isascii():
+                    telling.writelines(filterfalse(bytes.isascii, io.BytesIO(chunk)))
+        return Survey(lines, size, _encoding_of(telling.getvalue()))
 
     def read(self) -> bytes:
-        if self.gzipped:
-            self.measure()
         with self.open() as stream:
+            if self.gzipped:
+                size = 0
+                while chunk := stream.read(2**22):
+                    limits.within_size(0, size := size + len(chunk), self.name)
+                stream.seek(0)
             return stream.read()
 
 
@@ -101,7 +147,7 @@ def from_paths(paths: Sequence[Path]) -> list[File]:
                 folder = PurePosixPath(path.name if len(paths) > 1 else "")
                 files += [replace(file, source=folder / file.source) for file in _in_folder(path)]
             else:
-                files += _offered(_on_disk(path, path.name))
+                files += _offered(on_disk(path, path.name))
     return _distinct(files)
 
 
@@ -111,7 +157,7 @@ def from_uploads(uploads: Iterable[tuple[str, bytes]]) -> list[File]:
     return _distinct([file for upload in held for file in _offered(upload)])
 
 
-def _on_disk(path: Path, name: str) -> File:
+def on_disk(path: Path, name: str) -> File:
     return File(name, path.stat().st_size, lambda: path.open("rb"))
 
 
@@ -126,7 +172,7 @@ def _visible(name: str) -> bool:
 def _in_folder(folder: Path) -> list[File]:
     def matching(pattern: str) -> list[File]:
         names = {path.relative_to(folder).as_posix(): path for path in sorted(folder.glob(pattern))}
-        return [_on_disk(path, name) for name, path in names.items() if _visible(name) and path.is_file()]
+        return [on_disk(path, name) for name, path in names.items() if _visible(name) and path.is_file()]
 
     files = _with_archives_opened(matching("*"))
     if any(file.name.lower() == "dataset.toml" for file in files) or not any(file.is_table for file in files):
@@ -158,9 +204,15 @@ def _in_archive(file: File) -> list[File]:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
         limits.within_size(0, sum(entry.file_size for entry in entries), file.name)
         packed = file.read()
+    # Windows writes names in the computer's own encoding, and macOS in UTF-8, without saying which.
+    unmarked = {
+        entry: entry.filename.encode("cp437") for entry in entries if not entry.flag_bits & _UTF_8_NAME
+    }
+    encoding = _encoding_of(b"\n".join(filterfalse(bytes.isascii, unmarked.values())))
     files = []
     for entry in entries:
-        name = PurePosixPath(entry.filename.replace("\\", "/"))
+        spelled = unmarked[entry].decode(encoding, "replace") if entry in unmarked else entry.filename
+        name = PurePosixPath(spelled.replace("\\", "/"))
         if name.is_absolute() or ".." in name.parts:
             raise DataError(f"{file.name} has an entry outside its own folder, {name}. Zip the files again.")
         if entry.flag_bits & 1:
@@ -175,11 +227,15 @@ def _in_archive(file: File) -> list[File]:
 
 
 def _distinct(files: list[File]) -> list[File]:
-    tables = [file.name for file in files if file.is_table]
-    limits.within(
-        len(tables), limits.MAX_TABLES, "tables", "The data", "Name only the files that are needed."
-    )
-    for name in tables:
-        if tables.count(name) > 1:
-            raise DataError(f"Two files are called {name}. Load one dataset at a time.")
-    return files
+    """A table that comes twice, as when two archives both hold it, is read once."""
+    count = sum(file.is_table for file in files)
+    limits.within(count, limits.MAX_TABLES, "tables", "The data", "Name only the files that are needed.")
+    first: dict[str, File] = {}
+    distinct = []
+    for file in files:
+        earlier = first.setdefault(file.name, file)
+        if earlier is file or not file.is_table:
+            distinct.append(file)
+        elif earlier.size != file.size or earlier.read() != file.read():
+            raise DataError(f"Two different files are called {file.name}. Load one dataset at a time.")
+    return distinct

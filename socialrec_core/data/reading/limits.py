@@ -5,7 +5,7 @@ from socialrec_core.errors import DataError
 MAX_ROWS = 40_000_000
 MAX_BYTES = 2_000_000_000
 MAX_TABLES = 200
-MAX_COLUMNS = 500
+MAX_COLUMNS = 2000
 MAX_LINE = 1_000_000
 # A workbook is held in memory whole, at many times its size.
 MAX_WORKBOOK_BYTES = 300_000_000

@@ -3,18 +3,19 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from socialrec_core.data.reading import limits
 from socialrec_core.data.reading.mapping import Entry
+from socialrec_core.data.reading.published import published_header
 from socialrec_core.data.reading.tables import Table
-from socialrec_core.data.reading.text import SEPARATORS
+from socialrec_core.data.reading.text import SEPARATORS, is_number
 from socialrec_core.data.reading.vocabulary import column_meaning
 from socialrec_core.errors import DataError
 
 _SAMPLE_ROWS = 200
 _TITLE_ROWS = 30
 _SEARCHED_ROWS = 5000
-_NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 _COMMENT = re.compile(r"#+(\s.*)?|%+(\s.*)?|```.*|sep=.?")
 
 Row = list[str]
@@ -32,16 +33,31 @@ class Outline:
     """Rows of titles and comments above the table."""
     sample: list[Row]
     """The first rows of data, each `width` long."""
+    lengths: tuple[int, ...] = ()
+    """How many cells each of those rows really has."""
+    published: bool = False
+    """Whether the header is not in the file, but known from the file's publisher."""
+
+    @cached_property
+    def meanings(self) -> list[str | None]:
+        """What each column's name says."""
+        # A form repeats its question above each item, as in "Rating [Alien]". Such a name is the item's.
+        questions = Counter(name.partition("[")[0] for name in self.header if name.endswith("]"))
+        return [
+            None if name.endswith("]") and questions[name.partition("[")[0]] > 1 else column_meaning(name)
+            for name in self.header
+        ] or [None] * self.width
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the sample holds every row."""
+        return self.skipped + len(self.sample) + 1 < _SAMPLE_ROWS
 
     def values(self, column: int) -> list[str]:
         return [row[column] for row in self.sample if row[column]]
 
     def label(self, column: int) -> str:
         return self.header[column] if self.header and self.header[column] else f"column {column + 1}"
-
-
-def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
 
 
 def outline(table: Table, entry: Entry) -> Outline:
@@ -56,13 +72,18 @@ def outline(table: Table, entry: Entry) -> Outline:
     if not rows and not header:
         raise DataError(f"{table.name} is empty.")
     width = len(header) or _usual_width(rows[first:], widest=True)
-    limits.within(width, limits.MAX_COLUMNS, "columns", table.name, limits.LONG_FORM)
+    if header:
+        limits.within(width, limits.MAX_COLUMNS, "columns", table.name, limits.LONG_FORM)
+    # A line that lists a user's items may be longer, and is read without regard to columns.
+    width = min(width, limits.MAX_COLUMNS)
     sample = [(row + [""] * width)[:width] for row in rows[first:]]
     start = list(numbered)[first] if sample else 0
-    return Outline(separator, tuple(header), width, start, skipped, sample)
+    known = [] if header or not sample else published_header(table.file.path.name, sample)
+    lengths = tuple(map(len, rows[first:]))
+    return Outline(separator, tuple(header or known), width, start, skipped, sample, lengths, bool(known))
 
 
-def _first_rows(table: Table, separator: str, encoding: str) -> dict[int, Row]:
+def _first_rows(table: Table, separator: str, encoding: str | None) -> dict[int, Row]:
     """The first rows that hold anything, by number, without empty cells at their ends."""
     rows: dict[int, Row] = {}
     for block in table.blocks(separator, encoding):
@@ -87,7 +108,7 @@ def _usual_width(rows: list[Row], widest: bool = False) -> int:
     return usual
 
 
-def _separator(table: Table, encoding: str) -> str:
+def _separator(table: Table, encoding: str | None) -> str:
     """The first that yields known column names, else the first that cuts most rows to one width."""
     shares = {}
     lines = ["::".join(row) for row in _first_rows(table, "::", encoding).values()]
@@ -99,28 +120,35 @@ def _separator(table: Table, encoding: str) -> str:
             if separator != " " and all(separator in line for line in lines):
                 shares[separator] = 0.79
             continue
-        if _named_row(rows) is not None:
-            return separator
+        if (named := _named_row(rows)) is not None:
+            # Long column names hold known words, which does not make spaces the separator.
+            heading = " ".join(rows[named])
+            if separator != " " or not any(each in heading and shares[each] > 0.5 for each in shares):
+                return separator
         rows = [row for row in rows if not _COMMENT.fullmatch(row[0])]
         if any(
             len(cells := cell.split()) > 1 and all(map(is_number, cells)) for row in rows for cell in row[:2]
         ):
-            shares[separator] = 0.1  # As in "1 2 3,5": the spaces part the cells.
-        elif rows and (width := _usual_width(rows)) > 1:
-            fitting = [len(row) == width if separator == " " else len(row) > 1 for row in rows]
-            shares[separator] = min(sum(fitting) / len(rows), 0.8)
+            shares[separator] = 0  # As in "1 2 3,5": the spaces part the cells.
+        elif rows and ((width := _usual_width(rows)) > 1 or all(is_number(row[0]) for row in rows)):
+            fitting = [len(row) == width > 1 if separator == " " else len(row) > 1 for row in rows]
+            if any(len(row) > 1 for row in rows):
+                shares[separator] = min(max(sum(fitting), 0.5) / len(rows), 0.8)
     return max(shares, key=shares.__getitem__, default=",")
 
 
-def _shape(cell: str) -> str:
+def shape_of(cell: str) -> str:
+    """What ids of one kind share, as user1 and user22 do."""
     return re.sub(r"\d+", "0", cell)
 
 
 def _could_be_header(row: Row, below: list[Row]) -> bool:
     """A name is no number, and is not of a kind with the cells under it, as user1 is with user2."""
-    shapes = [{_shape(cells[column]) for cells in below if column < len(cells)} for column in range(len(row))]
+    shapes = [
+        {shape_of(cells[column]) for cells in below if column < len(cells)} for column in range(len(row))
+    ]
     return not any(
-        cell and (is_number(cell) or _shape(cell) in kin) for cell, kin in zip(row, shapes, strict=True)
+        cell and (is_number(cell) or shape_of(cell) in kin) for cell, kin in zip(row, shapes, strict=True)
     )
 
 
@@ -144,6 +172,18 @@ def _is_data(row: Row, below: list[Row]) -> bool:
     return any(numbers) and numbers == list(map(is_number, below[-1]))
 
 
+def _heads_a_grid(row: Row, below: list[Row], width: int) -> bool:
+    """The header of a grid may be all numbers, but for a corner that is empty or says who the rows are."""
+    corner = row[0]
+    named = column_meaning(corner) in ("user", "user name", "name", "item") and len(corner) > 1
+    return (
+        bool(below)
+        and len(row) >= width > 3
+        and (named or not corner)
+        and all(cells[0] not in ("", corner) for cells in below)
+    )
+
+
 def _find_start(rows: list[Row], entry: Entry) -> tuple[int, bool]:
     """How many rows stand above the table, and whether its first row is a header."""
     if not rows:
@@ -153,10 +193,12 @@ def _find_start(rows: list[Row], entry: Entry) -> tuple[int, bool]:
     width = _usual_width(rows)
     titles = (_COMMENT.fullmatch(row[0]) or (len(row) == 1 < width and not is_number(row[0])) for row in rows)
     position = next((position for position, title in enumerate(titles) if not title), 0)
-    if entry.header is not None:
-        return position, entry.header
+    if entry.header is not None or entry.layout in ("grid", "lists"):
+        return position, entry.layout == "grid" if entry.header is None else entry.header
     row, below = rows[position], rows[position + 1 :]
     if any(isinstance(column, str) for column in entry.columns.values()):
+        return position, True
+    if _heads_a_grid(row, below, width):
         return position, True
     if not below or len(row) < width or not _could_be_header(row, below):
         return position, False

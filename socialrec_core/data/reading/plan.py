@@ -1,20 +1,20 @@
 """Decide what each table is. The plan can be shown, corrected, and saved as dataset.toml."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from socialrec_core.data.dataset import HeldPart
-from socialrec_core.data.reading import columns as choose
+from socialrec_core.data.reading import layouts, roles
+from socialrec_core.data.reading.column_questions import check_columns
+from socialrec_core.data.reading.columns import find_columns, reference
 from socialrec_core.data.reading.files import FORMATS, File
-from socialrec_core.data.reading.layouts import published_entries
-from socialrec_core.data.reading.mapping import FILE_NAME, Entry, Mapping
+from socialrec_core.data.reading.mapping import FILE_NAME, Entry, Mapping, SplitPart
 from socialrec_core.data.reading.outline import Outline, outline
+from socialrec_core.data.reading.published import published_entries
+from socialrec_core.data.reading.roles import DECLARED, HEADER, NAME, NO_REASON
 from socialrec_core.data.reading.tables import Table, tables_in
-from socialrec_core.data.reading.vocabulary import INTERACTIONS, LINKS, ROLES, named_role, names_pairs
+from socialrec_core.data.reading.vocabulary import INTERACTIONS, LINKS, ROLES, named_part, named_role
 from socialrec_core.errors import DataError
-
-# Why a table was given its role. Among rivals for one role, only the best reason counts.
-_NONE, _HEADER, _NAME, _PLAIN_NAME, _DECLARED = range(5)
 
 
 @dataclass(frozen=True)
@@ -25,85 +25,95 @@ class Reading:
     entry: Entry
     outline: Outline | None = None
     columns: dict[str, int] = field(default_factory=dict)
-    problem: str | None = None
+    problem: DataError | None = None
+    reason: int = NO_REASON
+    """Why it has its role, or why it has none."""
+    passed_over: str | None = None
+    """The role that it would have, if another table had not a better claim."""
 
     @property
     def role(self) -> str | None:
         return self.entry.role
 
+    @property
+    def is_held_out(self) -> bool:
+        return self.entry.part in ("validation", "test")
 
-def held_part(reading: Reading) -> HeldPart | None:
-    parts: dict[str, HeldPart] = {"test": "test", "valid": "validation", "validation": "validation"}
-    return parts.get(reading.table.file.stem.lower()) if reading.role in INTERACTIONS else None
 
-
-def interpret(table: Table, entry: Entry) -> Reading:
-    """Work out whatever `entry` leaves open. A problem is kept, not raised, so that a page can ask."""
+def interpret(table: Table, entry: Entry, reason: int = DECLARED, format_1: bool = False) -> Reading:
+    """Work out whatever `entry` leaves open. A problem is kept, not raised, so that a page can show it."""
+    entry = replace(entry, file=table.file.name, sheet=table.sheet)
     shape, columns = None, {}
     try:
         if table.is_text:
-            tables_in(table.file)  # Stands in for a file that could not be opened: this says why.
+            tables_in(table.file)  # For a file that could not be opened, this says why.
         shape = outline(table, entry)
+        if entry.role in INTERACTIONS and not entry.layout and not entry.columns:
+            if layouts.is_grid(shape):
+                entry = replace(entry.holding("ratings"), layout="grid")
+            elif layouts.is_lists(shape, in_split=entry.part is not None):
+                entry = replace(entry.holding("checkins"), layout="lists")
         if entry.role:
-            columns = choose.find_columns(shape, entry, entry.role, table.name)
-            choose.check_columns(shape, entry.role, columns, table.name, table.file.name)
+            columns, rivals = find_columns(shape, entry, table.name, format_1)
+            check_columns(shape, entry, columns, rivals, table.name)
     except DataError as error:
-        return Reading(table, entry, shape, columns, str(error))
-    return Reading(table, entry, shape, columns)
+        return Reading(table, entry, shape, columns, error, reason)
+    return Reading(table, entry, shape, columns, None, reason)
 
 
 def plan(files: list[File], mapping: Mapping) -> list[Reading]:
-    entries = [replace(entry, file=_declared_file(entry, files).name) for entry in mapping.entries]
-    declared = {entry.file for entry in entries}
+    """A reading of every table, those in use first."""
+    entries = [replace(entry, file=declared_file(entry, files).name) for entry in mapping.entries]
+    declared = {entry.file for entry in entries} | set(mapping.ignore)
     entries += [entry for entry in published_entries(files) if entry.file not in declared]
-    ranked: list[tuple[int, Reading]] = []
+    readings: list[Reading] = []
     for file in files:
         own = [entry for entry in entries if entry.file == file.name]
         if own or file.is_table:
-            ranked += _readings(file, own, mapping.ignore)
-        elif named_role(file.stem):
-            # Such as trust.json: it cannot be read, and the user should hear that it was not.
-            ranked.append((_DECLARED, interpret(Table(file), Entry())))
-    if not ranked:
+            readings += _readings(file, own, mapping)
+        elif role := named_role(file.stem):
+            # Such as trust.pdf: it cannot be read, and the user should hear that it was not.
+            unread = interpret(Table(file), Entry())
+            readings.append(replace(unread, passed_over=None if file.name in mapping.ignore else role))
+    if not readings:
         raise DataError(
             f"There is no table here. A dataset needs a file of ratings or check-ins, as {FORMATS}."
         )
-    readings = _without_rivals(ranked)
+    # Format 1 knew no splits, so the one table of ratings that it names is all of them.
+    if mapping.version > 1 or not any(entry.role in INTERACTIONS for entry in mapping.entries):
+        readings = _with_parts(readings)
+    readings = _without_rivals(readings)
     if not any(reading.role in INTERACTIONS for reading in readings):
-        readings = _with_last_resort(readings, [reason for reason, _ in ranked])
+        readings = _with_last_resort(readings)
     order = [*ROLES, None]
-    return sorted(readings, key=lambda reading: order.index(reading.role))
+    return sorted(
+        readings, key=lambda r: (not r.role, r.role not in INTERACTIONS, r.is_held_out, order.index(r.role))
+    )
 
 
-def check_plan(readings: list[Reading]) -> None:
-    homes = dict.fromkeys(str(r.table.file.home) for r in readings if r.role in INTERACTIONS)
-    if len(homes) > 1 and "." not in homes:
-        raise DataError(
-            f"This is more than one dataset: {' and '.join(list(homes)[:8])} each hold ratings or check-ins. "
-            "Load one of them at a time."
-        )
+def declaring(mapping: Mapping, readings: list[Reading], changes: Iterable[Entry]) -> Mapping:
+    """The mapping with these entries in place of what it said of their tables."""
+    changes = list(changes)
+    groups = [_group(change.role) for change in changes if change.role]
+    entries, ignore = [], list(mapping.ignore)
     for reading in readings:
-        if reading.role and reading.problem:
-            raise DataError(reading.problem)
-        if reading.role in INTERACTIONS and reading.outline and not reading.outline.sample:
-            raise DataError(f"{reading.table.name} has a header but no rows.")
-    for group, noun in ((INTERACTIONS, "ratings or check-ins"), (LINKS, "links")):
-        names = [
-            reading.table.name for reading in readings if reading.role in group and not held_part(reading)
-        ]
-        if len(names) > 1:
-            raise DataError(
-                f"{' and '.join(names)} each hold {noun}; a dataset has one such table. Join them, "
-                f'use only one on the Data page, or write ignore = ["{names[-1]}"] in {FILE_NAME}.'
-            )
-    if not any(reading.role in INTERACTIONS for reading in readings):
-        if len(readings) == 1 and readings[0].problem:
-            raise DataError(readings[0].problem)
-        names = [reading.table.name for reading in readings[:8]]
-        raise DataError(
-            f"No table of ratings or check-ins was found among {', '.join(names)}. Add one named ratings or "
-            f"checkins, or say which it is on the Data page or in {FILE_NAME}."
-        )
+        entry = reading.entry
+        change = next((new for new in changes if _replaces(new, reading, readings)), None)
+        if change is not None:
+            names = (reading.table.name, reading.table.file.name)
+            ignore = [name for name in ignore if name not in names] + [names[0]] * (not change.role)
+            entry = change
+        # A declared table wins over the others of its kind, so those that are in use are declared with it.
+        if entry.role and (change is not None or reading.reason == DECLARED or _group(entry.role) in groups):
+            entries.append(entry)
+    return replace(mapping, entries=tuple(entries), ignore=tuple(ignore))
+
+
+def _replaces(change: Entry, reading: Reading, readings: list[Reading]) -> bool:
+    """One table may be read twice, as ratings and as tags. A change is then to the reading of its kind."""
+    same = [r for r in readings if (r.entry.file, r.entry.sheet) == (change.file, change.sheet)]
+    akin = [r for r in same if _group(r.role) == _group(change.role)]
+    return any(reading is r for r in (akin or same[-1:] if change.role else same))
 
 
 def as_mapping(readings: list[Reading], mapping: Mapping) -> Mapping:
@@ -111,21 +121,15 @@ def as_mapping(readings: list[Reading], mapping: Mapping) -> Mapping:
     entries = []
     for reading in readings:
         if reading.role and (shape := reading.outline):
-            names = [name.casefold() for name in shape.header]
-            columns: dict[str, int | str | None] = {
-                field: shape.header[c] if names and names[c] and names.count(names[c]) == 1 else c + 1
-                for field, c in reading.columns.items()
-            }
-            entry = replace(
-                reading.entry, file=reading.table.file.name, sheet=reading.table.sheet, columns=columns
-            )
-            unwanted = [field for field in interpret(reading.table, entry).columns if field not in columns]
-            entries.append(replace(entry, columns=columns | dict.fromkeys(unwanted)))
+            entry = reading.entry.choosing(**{f: reference(shape, c) for f, c in reading.columns.items()})
+            again = interpret(reading.table, entry)
+            unwanted = [field for field in again.columns if field not in reading.columns]
+            entries.append(entry.choosing(**dict.fromkeys(unwanted)))
     ignore = tuple(reading.table.name for reading in readings if not reading.role)
     return replace(mapping, entries=tuple(entries), ignore=ignore)
 
 
-def _declared_file(entry: Entry, files: list[File]) -> File:
+def declared_file(entry: Entry, files: list[File]) -> File:
     """A declared name is only ever looked up among the given files, never opened as a path."""
     if entry.file is None:
         tables = [file for file in files if file.is_table]
@@ -142,7 +146,15 @@ def _declared_file(entry: Entry, files: list[File]) -> File:
     return found[0]
 
 
-def _readings(file: File, entries: list[Entry], ignore: tuple[str, ...]) -> list[tuple[int, Reading]]:
+def part_by_name(table: Table) -> SplitPart | None:
+    return named_part(table.sheet or "") or named_part(table.file.keyword or table.file.path.name)
+
+
+def _group(role: str | None) -> tuple[str | None, ...]:
+    return next((group for group in (INTERACTIONS, LINKS) if role in group), (role,))
+
+
+def _readings(file: File, entries: list[Entry], mapping: Mapping) -> list[Reading]:
     try:
         tables = tables_in(file)
     except DataError:
@@ -151,92 +163,109 @@ def _readings(file: File, entries: list[Entry], ignore: tuple[str, ...]) -> list
     # Of a workbook's sheets, the file's name describes the longest whose columns are known, if any are.
     plain = [interpret(table, Entry()) for table in tables]
     main = max(
-        plain, key=lambda r: (bool(r.outline and choose.role_from_header(r.outline)), r.table.row_count)
+        plain, key=lambda r: (bool(r.outline and roles.role_from_header(r.outline)), r.table.row_count)
     )
-    ranked = []
+    readings = []
     for entry in entries:
         if entry.sheet and len(tables) > 1 and entry.sheet not in sheets:
             raise DataError(
                 f"{file.name} has no sheet {entry.sheet!r}. It has {', '.join(map(str, sheets))}."
             )
         table = tables[sheets.index(entry.sheet)] if entry.sheet and entry.sheet in sheets else main.table
-        ranked.append((_DECLARED, interpret(table, entry)))
-    declared = {reading.table.name for _, reading in ranked}
+        readings.append(interpret(table, entry, format_1=mapping.version == 1))
+    declared = {reading.table.name for reading in readings}
     for reading in plain:
-        if file.name in ignore or reading.table.name in ignore:
-            ranked.append((_DECLARED, reading))
+        if file.name in mapping.ignore or reading.table.name in mapping.ignore:
+            readings.append(reading)
         elif reading.table.name not in declared:
             sheet = reading.table.sheet or ""
             name = file.stem if reading is main and named_role(sheet) is None else sheet
-            reason, role = _guess_role(name, reading.outline)
-            ranked.append((reason, interpret(reading.table, Entry(role=role)) if role else reading))
-    return ranked
-
-
-def _guess_role(name: str, shape: Outline | None) -> tuple[int, str | None]:
-    by_name, by_header = named_role(name), choose.role_from_header(shape) if shape else None
-    if by_name == "":
-        return _DECLARED, None
-    if by_name is None and not names_pairs(name):
-        return (_HEADER if by_header else _NONE), by_header
-    reason = _PLAIN_NAME if name.lower() in ROLES else _NAME
-    if shape is None:
-        return reason, by_name or "ratings"
-    found = choose.meanings(shape)
-    if by_name in (None, "ratings"):
-        counts = "rating" not in found and (
-            "visits" in found or (by_name is None and by_header == "checkins")
-        )
-        return reason, "checkins" if counts or choose.lacks_values(shape) else "ratings"
-    if by_name == "tags" and by_header in ("tag_names", "items") and "item" not in found:
-        return reason, "tag_names"
-    if by_name in ("links", "items") and by_header and by_header != "tags":
-        # These names say little: movies.csv may hold ratings, and links.csv web addresses.
-        return _NAME, by_header
-    if by_name == "links" and {"item", "id"} & set(found):
-        return _NONE, None
-    if (
-        by_name == "places"
-        and any(found)
-        and not {"latitude", "longitude"} & set(found)
-        and None not in found
-    ):
-        return reason, "items"
-    return reason, by_name
-
-
-def _without_rivals(ranked: list[tuple[int, Reading]]) -> list[Reading]:
-    """Ratings and links come from the likeliest table. Every table named for tags, places or items counts."""
-    readings = []
-    for reason, reading in ranked:
-        group = next((group for group in (INTERACTIONS, LINKS) if reading.role in group), None)
-        best = max(other for other, rival in ranked if rival.role in (group or [reading.role]))
-        # Ratings that lie in another folder or archive are another dataset, however they are named.
-        elsewhere = (
-            group == INTERACTIONS
-            and best != _DECLARED
-            and not any(
-                other == best
-                and rival.role in INTERACTIONS
-                and reading.table.file.home.is_relative_to(rival.table.file.home)
-                for other, rival in ranked
+            reason, role = roles.guess_role(name, reading.outline)
+            readings.append(
+                interpret(reading.table, Entry(role=role), reason)
+                if role
+                else replace(reading, reason=reason)
             )
-        )
-        if reading.role and not elsewhere and reason < (best if group else min(best, _NAME)):
-            reading = interpret(reading.table, Entry())
-        readings.append(reading)
     return readings
 
 
-def _with_last_resort(readings: list[Reading], reasons: list[int]) -> list[Reading]:
+def _with_parts(readings: list[Reading]) -> list[Reading]:
+    """Tables named for training and for testing are a given split, unless the whole lies beside them."""
+    parts = [
+        reading.entry.part or part_by_name(reading.table)
+        if reading.role in INTERACTIONS or (not reading.role and reading.reason == NO_REASON)
+        else None
+        for reading in readings
+    ]
+    whole = [r for r, part in zip(readings, parts, strict=True) if r.role in INTERACTIONS and not part]
+    asked = any(r.table.file.keyword and part for r, part in zip(readings, parts, strict=True))
+    named = "train" in parts and len(set(parts) - {None}) > 1 and all(r.reason <= NAME for r in whole)
+    if not (asked or named):
+        return readings
+    result = []
+    for reading, part in zip(readings, parts, strict=True):
+        if part and not reading.entry.part:
+            role = reading.role or roles.interactions_role(reading.outline, named_ratings=False)
+            reason = max(reading.reason, roles.PLAIN_NAME)
+            reading = interpret(reading.table, replace(reading.entry, role=role, part=part), reason)
+        result.append(reading)
+    # A short list of items looks like a row of a table, so the parts follow the one that is plainly lists.
+    if any(reading.entry.layout == "lists" for reading in result):
+        for n, reading in enumerate(result):
+            shape, entry = reading.outline, reading.entry
+            if (
+                entry.part
+                and not entry.layout
+                and not entry.columns
+                and shape
+                and layouts.could_be_lists(shape)
+            ):
+                result[n] = interpret(
+                    reading.table, replace(entry.holding("checkins"), layout="lists"), reading.reason
+                )
+    return result
+
+
+def _without_rivals(readings: list[Reading]) -> list[Reading]:
+    """Ratings and links come from the likeliest table. Every table named for tags, places or items counts."""
+    result = []
+    for reading in readings:
+        group = _group(reading.role)
+        rivals = [r for r in readings if r.role in group and _slot(r) == _slot(reading)]
+        best = max(rival.reason for rival in rivals)
+        # Ratings that lie in another folder or archive are another dataset, however they are named.
+        home = reading.table.file.home
+        elsewhere = (
+            group == INTERACTIONS
+            and best != DECLARED
+            and not any(
+                rival.reason == best and home.is_relative_to(rival.table.file.home) for rival in rivals
+            )
+        )
+        needed = best if len(group) > 1 else min(best, NAME)
+        if reading.role and not elsewhere and reading.reason < needed and not reading.table.file.keyword:
+            reading = replace(
+                interpret(reading.table, Entry(), max(reading.reason, HEADER)), passed_over=reading.role
+            )
+        result.append(reading)
+    return result
+
+
+def _slot(reading: Reading) -> str | None:
+    return reading.entry.part if reading.is_held_out else None
+
+
+def _with_last_resort(readings: list[Reading]) -> list[Reading]:
     """If one table has no role and none holds ratings, it is that one."""
-    spare = [n for n, reading in enumerate(readings) if not reading.role and reasons[n] == _NONE]
+    spare = [reading for reading in readings if not reading.role and reading.reason == NO_REASON]
     if len(spare) > 1:
-        spare = [n for n in spare if (shape := readings[n].outline) and shape.width > 1]
-    if not spare and len(readings) == 1 and readings[0].role == "items" and reasons[0] == _NAME:
-        spare = [0]
+        spare = [reading for reading in spare if reading.outline and reading.outline.width > 1]
+    if len(spare) > 1:
+        spare = [reading for reading in spare if reading.outline and layouts.is_grid(reading.outline)]
+    if not spare and len(readings) == 1 and readings[0].role == "items" and readings[0].reason <= NAME:
+        spare = readings
     if len(spare) != 1:
         return readings
-    table, shape = readings[spare[0]].table, readings[spare[0]].outline
-    chosen = interpret(table, Entry(role=_guess_role("ratings", shape)[1]))
-    return [chosen if n == spare[0] else reading for n, reading in enumerate(readings)]
+    role = roles.interactions_role(spare[0].outline, named_ratings=True)
+    chosen = interpret(spare[0].table, Entry(role=role), NO_REASON)
+    return [chosen if reading is spare[0] else reading for reading in readings]

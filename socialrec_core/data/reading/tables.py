@@ -1,4 +1,4 @@
-"""Every format as rows of text cells: a text or Parquet file, a workbook's sheet, or a MATLAB variable."""
+"""Every format as rows of text cells: text, JSON, Parquet, a DataFrame, a sheet or a MATLAB variable."""
 
 import io
 import re
@@ -6,16 +6,24 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from socialrec_core.data.reading import limits
-from socialrec_core.data.reading.files import EXCEL_SUFFIXES, FORMATS, PARQUET_SUFFIXES, File, parsing
-from socialrec_core.data.reading.layouts import matlab_header
+from socialrec_core.data.reading.files import (
+    EXCEL_SUFFIXES,
+    FORMATS,
+    JSON_SUFFIXES,
+    PARQUET_SUFFIXES,
+    File,
+    parsing,
+)
+from socialrec_core.data.reading.records import cell_text, json_table
 from socialrec_core.data.reading.text import ROWS, Block, text_blocks
 from socialrec_core.errors import DataError
 
@@ -33,6 +41,10 @@ class Table:
     header: Sequence[str] | None = None
     """Where the format keeps column names apart from the rows; empty if it has none."""
     row_count: int = 0
+    columns: Callable[[list[int]], Iterator[list[pa.Array]]] | None = None
+    """Where the format stores columns: batches of the asked ones, in their own types."""
+    labels: pd.Index | None = None
+    """What a DataFrame calls its rows."""
 
     @property
     def name(self) -> str:
@@ -46,16 +58,27 @@ class Table:
     def unit(self) -> str:
         return "line" if self.is_text else "row"
 
-    def blocks(self, separator: str, encoding: str) -> Iterator[Block]:
+    def blocks(self, separator: str, encoding: str | None) -> Iterator[Block]:
         with parsing(self.name):
-            yield from text_blocks(self.file, separator, encoding) if self.cells is None else self.cells()
+            if self.cells is None:
+                yield from text_blocks(self.file, separator, encoding or self.file.survey.encoding)
+            else:
+                yield from self.cells()
 
     def measure(self) -> tuple[int, int]:
         """Rows and bytes."""
-        return self.file.measure() if self.is_text else (self.row_count, 0)
+        return self.file.survey[:2] if self.is_text else (self.row_count, 0)
 
 
 def tables_in(file: File) -> list[Table]:
+    if not file.opened:
+        file.opened[:] = _opened(file)
+    return file.opened
+
+
+def _opened(file: File) -> list[Table]:
+    if file.frame is not None:
+        return [_data_frame(file, file.frame)]
     if not file.size:
         raise DataError(f"{file.name} is empty.")
     with parsing(file.name):
@@ -65,13 +88,20 @@ def tables_in(file: File) -> list[Table]:
             return [_parquet(file)]
         if not file.is_table:
             raise DataError(f"{file.name} is not a kind of file that can be read. Save it as {FORMATS}.")
+        if file.path.suffix in JSON_SUFFIXES:
+            names, blocks, count = json_table(file)
+            return [Table(file, cells=blocks, header=names, row_count=count)]
         return _variables(file) if file.path.suffix == ".mat" else [Table(file)]
 
 
-def _as_text(column: pa.Array) -> pa.Array:
+def as_text(column: pa.Array) -> pa.Array:
     """Whole numbers get no decimal point, so that an id stored as 7.0 is "7"."""
+    if pa.types.is_dictionary(column.type):
+        return as_text(column.dictionary).take(column.indices).fill_null("")
     if pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
-        return pc.binary_join(column.cast(ROWS), "|").fill_null("")
+        if not pa.types.is_nested(column.type.value_type):
+            return pc.binary_join(column.cast(ROWS), "|").fill_null("")
+        return pa.repeat("", len(column))
     if pa.types.is_floating(column.type):
         whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**62))
         digits = column.cast(pa.int64(), safe=False).cast(pa.string())
@@ -87,7 +117,7 @@ def _as_text(column: pa.Array) -> pa.Array:
 def _from_columns(columns: Sequence[pa.Array], first: int) -> Block:
     height, width = len(columns[0]), len(columns)
     by_row = np.arange(height * width).reshape(width, height).T.ravel()
-    cells = pa.concat_arrays([_as_text(column) for column in columns]).take(by_row)
+    cells = pa.concat_arrays([as_text(column) for column in columns]).take(by_row)
     rows = pa.ListArray.from_arrays(np.arange(height + 1, dtype=np.int32) * width, cells)
     return Block(rows, np.arange(first, first + height, dtype=np.int32))
 
@@ -111,13 +141,56 @@ def _parquet(file: File) -> Table:
             size += pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py()
         limits.within_size(0, size, file.name)
 
-    def cells() -> Iterator[Block]:
-        first = 1
-        for batch in parquet.iter_batches(_BATCH // 4, columns=names):
-            yield _from_columns(batch.columns, first)
-            first += len(batch)
+    def columns(asked: list[int]) -> Iterator[list[pa.Array]]:
+        for batch in parquet.iter_batches(_BATCH, columns=list(dict.fromkeys(names[c] for c in asked))):
+            yield [batch.column(names[c]) for c in asked]
 
-    return Table(file, cells=cells, header=names, row_count=facts.num_rows)
+    return _columnar(file, names, len(names), facts.num_rows, columns)
+
+
+def _columnar(
+    file: File,
+    names: list[str],
+    width: int,
+    height: int,
+    columns: Callable[[list[int]], Iterator[list[pa.Array]]],
+) -> Table:
+    limits.within(width, limits.MAX_COLUMNS, "columns", file.name, limits.LONG_FORM)
+
+    def cells() -> Iterator[Block]:
+        first, step = 1, max(_BATCH // width, 1)
+        for batch in columns(list(range(width))):
+            for start in range(0, len(batch[0]), step):
+                yield _from_columns([column[start : start + step] for column in batch], first + start)
+            first += len(batch[0])
+
+    return Table(file, cells=cells, header=names, row_count=height, columns=columns)
+
+
+def _data_frame(file: File, frame: pd.DataFrame) -> Table:
+    labels = frame.index
+    numbered = frame.columns.equals(pd.RangeIndex(frame.shape[1])) and frame.columns.name is None
+    if any(labels.names) or not (numbered or labels.dtype.kind in "iu"):
+        # An index with a name, or of text, holds ids. One that repeats a column adds nothing.
+        if not set(labels.names) & set(frame.columns):
+            frame = frame.reset_index(names=[name or "" for name in labels.names], allow_duplicates=True)
+        numbered = False
+    if not frame.shape[1]:
+        raise DataError(f"{file.name} is empty.")
+
+    def arrow(cells: pd.Series) -> pa.Array:
+        try:
+            array = pa.array(cells, from_pandas=True)
+        except (pa.ArrowException, OverflowError):
+            array = pa.array([cell_text(cell) for cell in cells.astype(object).where(cells.notna(), None)])
+        return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+    def columns(asked: list[int]) -> Iterator[list[pa.Array]]:
+        for start in range(0, len(frame), 8 * _BATCH):
+            yield [arrow(frame.iloc[start : start + 8 * _BATCH, column]) for column in asked]
+
+    names = [] if numbered else list(map(cell_text, frame.columns))
+    return replace(_columnar(file, names, frame.shape[1], len(frame), columns), labels=labels)
 
 
 def _check_workbook(content: bytes, name: str) -> None:
@@ -139,9 +212,6 @@ def _check_workbook(content: bytes, name: str) -> None:
 def _sheets(file: File) -> list[Table]:
     from python_calamine import CalamineWorkbook
 
-    def text(cell: Any) -> str:
-        return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-
     content = file.read()
     if zipfile.is_zipfile(io.BytesIO(content)):
         _check_workbook(content, file.name)
@@ -150,7 +220,7 @@ def _sheets(file: File) -> list[Table]:
     for name in book.sheet_names:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start is not None:
-            rows = pa.array([list(map(text, row)) for row in sheet.to_python()], ROWS)
+            rows = pa.array([list(map(cell_text, row)) for row in sheet.to_python()], ROWS)
             sheets[name] = Block(rows, np.arange(len(rows), dtype=np.int32) + sheet.start[0] + 1)
     if not sheets:
         raise DataError(f"{file.name} is empty.")
@@ -173,6 +243,16 @@ def _unpacked_size(content: bytes) -> int:
             )
         total += size
     return total
+
+
+def _matlab_header(name: str, matrix: np.ndarray) -> list[str]:
+    """The columns of Tang's Ciao and Epinions matrices, or none for any other."""
+    width = matrix.shape[1]
+    if "rating" in name and 4 <= width <= 6 and len(matrix) and matrix[:, 3].max() <= 5:
+        return ["user", "product", "category", "rating", "helpfulness", "time"][:width]
+    if "trust" in name and "time" in name and width == 3:
+        return ["user", "trusted", "time"]
+    return []
 
 
 def _variables(file: File) -> list[Table]:
@@ -207,7 +287,7 @@ def _variables(file: File) -> list[Table]:
                     [pa.array(column) for column in matrix[start : start + _BATCH].T], start + 1
                 )
 
-        header = matlab_header(f"{file.path.stem} {name.lower()}", matrix)
+        header = _matlab_header(f"{file.path.stem} {name.lower()}", matrix)
         return Table(file, name if len(names) > 1 else None, blocks, header, len(matrix))
 
     matrices = loadmat(stream, variable_names=names)

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple, TextIO
@@ -21,6 +22,10 @@ SEPARATORS = {"::": "::", "\t": "tab", ";": "semicolon", ",": "comma", " ": "spa
 ROWS = pa.list_(pa.string())
 # The first block is small because a preview reads no other.
 _FIRST_BLOCK, _BLOCK = 2**15, 2**20
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+
+# The csv module has one limit for the whole process, and its default is below ours.
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE))
 
 
 class Block(NamedTuple):
@@ -28,6 +33,10 @@ class Block(NamedTuple):
     """The cells of each row, as text."""
     numbers: np.ndarray
     """The line or row on which each stands, as the user's editor counts."""
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
 
 
 def text_blocks(file: File, separator: str, encoding: str) -> Iterator[Block]:
@@ -48,9 +57,8 @@ def text_blocks(file: File, separator: str, encoding: str) -> Iterator[Block]:
             except UnicodeError as error:
                 line += next((n for n, row in enumerate(text.split("\n")) if _undecoded(row)), 0)
                 raise DataError(
-                    f"{file.name}, line {line}: this is not {encoding.upper()} text. Save the file as "
-                    "UTF-8, or name its encoding on the Data page or in dataset.toml, such as "
-                    'encoding = "cp1252" or "utf-16".'
+                    f"{file.name}, line {line}: this is not {encoding.upper()} text. Save the file as UTF-8, "
+                    "or have its encoding detected: name none on the Data page or in dataset.toml."
                 ) from error
             line, size = line + len(lines), _BLOCK
 
@@ -78,6 +86,14 @@ def _only_wraps_cells(text: str, separator: str) -> bool:
     return pc.match_substring_regex(pa.scalar(text), f"^{cell}([{ends}]{cell})*$").as_py()
 
 
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether lines that two quotes join into one row are each a whole row, so that the quotes are stray."""
+    kinds = {tuple(is_number(cell.strip()) for cell in line.split(separator)) for line in lines if line}
+    if len(kinds) != 1 or len(kind := kinds.pop()) != width or width == 1:
+        return False
+    return any(kind) or len(lines) > 2 or separator == "\t"
+
+
 def _quoted(lines: list[str], stream: TextIO, separator: str, first: int, file: File) -> Block:
     """Parse `lines`. A quoted cell that runs past the last extends them from `stream`."""
 
@@ -95,10 +111,12 @@ def _quoted(lines: list[str], stream: TextIO, separator: str, first: int, file: 
         reader = csv.reader(feed(start), delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for row in reader:
-                rows.append(row)
+                end = start + reader.line_num
+                stray = end > position + 1 and _are_rows(lines[position:end], separator, len(row))
+                rows.append(lines[position].split(separator) if stray else row)
                 numbers.append(position)
-                position = start + reader.line_num
-                if position == len(lines):
+                position = position + 1 if stray else end
+                if stray or position == len(lines):
                     break
         except csv.Error as error:
             # Most tab-separated files quote nothing, so there a stray quote is part of a name.

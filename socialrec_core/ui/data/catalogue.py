@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from socialrec_core.data.catalogue import CATALOGUE, fetch, is_cached
+from socialrec_core.errors import DataError
 from socialrec_core.ui.data.loading import load_with_progress
 from socialrec_core.ui.widgets.text import plain
 
@@ -32,4 +33,8 @@ def show() -> None:
             )
     if chosen:
         with status:
-            load_with_progress(partial(fetch, chosen))
+            try:
+                if load_with_progress(partial(fetch, chosen)):
+                    st.rerun()
+            except DataError as error:
+                st.error(plain(error), icon=":material/error:")

@@ -8,13 +8,12 @@ import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.reading.assemble import Progress
-from socialrec_core.errors import DataError
 from socialrec_core.ui.tab.state import current_tab
 from socialrec_core.ui.tasks.progress import follow
 from socialrec_core.ui.tasks.task import Task
-from socialrec_core.ui.widgets.text import notify, plain
+from socialrec_core.ui.widgets.text import notify
 
-_SECTIONS = ("This dataset", "Upload your own", "Public datasets")
+_SECTIONS = ("This dataset", "Upload your own", "Public datasets", "Export a split")
 
 
 @dataclass
@@ -32,15 +31,14 @@ def sections() -> Sequence[Any]:
     return st.tabs(_SECTIONS, key="data_section", on_change="rerun")
 
 
-def load_with_progress(load: Callable[[Progress], Dataset]) -> None:
-    """Make what `load` returns the current dataset. If it fails or is stopped, nothing changes."""
+def load_with_progress(load: Callable[[Progress], Dataset]) -> bool:
+    """Make what `load` returns the current dataset, and tell whether it did. The caller reruns the page.
+
+    If it is stopped, or fails with a `DataError`, nothing changes.
+    """
     tab, task = current_tab(), Task(load)
-    try:
-        if not follow(task, text="Loading", resumable=False):
-            return
-        tab.add_dataset(task.result)
-    except DataError as error:
-        st.error(plain(error), icon=":material/error:")
-        return
+    if not follow(task, text="Loading", resumable=False):
+        return False
+    tab.add_dataset(task.result)
     tab.keep(Loaded).name = tab.source.name
-    st.rerun()
+    return True

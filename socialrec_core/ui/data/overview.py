@@ -3,7 +3,7 @@
 import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.describe import previews
+from socialrec_core.data.describe import previews, remarks
 from socialrec_core.data.samples import SAMPLES
 from socialrec_core.plots.distributions import distributions
 from socialrec_core.ui.widgets.display import chart
@@ -18,6 +18,7 @@ def show(data: Dataset) -> None:
     if about := f"{SAMPLES.get(data.name, '')} {data.credit}".strip():
         st.caption(plain(about))
     _counts(data)
+    st.caption(plain(" ".join(remarks(data))))
     figures = distributions(data)
     row = st.container(horizontal=True)
     for figure in figures:
@@ -43,9 +44,18 @@ def _counts(data: Dataset) -> None:
         ("Users", facts["users"], f"{facts['active_users']:,} have rated or visited something."),
         ("Items", facts["items"], "Everything that was rated or visited."),
         (
-            pairs,
+            f"Training {pairs.lower()}" if data.given else pairs,
             facts["interactions"],
             "Distinct pairs of a user and an item, after duplicates are resolved.",
+        ),
+        *(
+            (
+                f"{part.title()} {pairs.lower()}",
+                data.given[part].nnz,
+                f"The {part} part that came with the data. It is not in the other counts of pairs.",
+            )
+            for part in ("validation", "test")
+            if part in data.given
         ),
         (
             "Density",

@@ -1,65 +1,37 @@
-"""Uploading files, and correcting which is what. They stay in this tab's memory."""
+"""Uploading files, answering questions about them, and loading them."""
 
-import dataclasses
-from dataclasses import dataclass, replace
+import base64
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from socialrec_core.data.reading import limits
-from socialrec_core.data.reading.assemble import assemble
-from socialrec_core.data.reading.files import FORMATS, from_uploads
-from socialrec_core.data.reading.mapping import FILE_NAME, Mapping, mapping_in, write_mapping
-from socialrec_core.data.reading.plan import Reading, as_mapping, check_plan, interpret, plan
-from socialrec_core.data.reading.text import SEPARATORS
-from socialrec_core.data.reading.vocabulary import ROLES
+from socialrec_core.data.reading.files import FORMATS
+from socialrec_core.data.reading.mapping import FILE_NAME, Entry, write_mapping
+from socialrec_core.data.reading.plan import Reading, as_mapping, declaring, plan
+from socialrec_core.data.reading.questions import Question
 from socialrec_core.errors import DataError
+from socialrec_core.ui.data import table_card
 from socialrec_core.ui.data.loading import load_with_progress
-from socialrec_core.ui.tab.state import current_tab
-from socialrec_core.ui.widgets.text import plain
+from socialrec_core.ui.data.uploaded import Uploaded
+from socialrec_core.ui.tab.state import Tab
+from socialrec_core.ui.widgets import controls
+from socialrec_core.ui.widgets.text import notify, plain
 
-_PREVIEW_ROWS = 4
-_FIELDS = {
-    "user": "Who rated, visited or trusts.",
-    "item": "The id of the item or place.",
-    "rating": "A number on any scale.",
-    "visits": "How many visits, plays or clicks. Without it, each row counts once.",
-    "friend": "The user who is trusted, or the friend.",
-    "weight": "How strong the link is. Zero or less is distrust, and is dropped.",
-    "name": "What to show in place of the id.",
-    "tag": "A tag, genre or category, or several in one cell.",
-    "latitude": "Degrees north, from −90 to 90.",
-    "longitude": "Degrees east, from −180 to 180.",
-}
-_ENCODINGS = ("utf-8", "cp1252", "latin-1", "utf-16", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
-# For each option of an `Entry`: its label, its choices with their names, and its help.
-_OPTIONS: dict[str, tuple[str, dict[Any, str], str]] = {
-    "header": (
-        "First row",
-        {None: "automatic", True: "column names", False: "data"},
-        "Whether there is a header.",
-    ),
-    "separator": ("Separator", {None: "automatic"} | SEPARATORS, "What stands between the cells of a line."),
-    "encoding": ("Encoding", {name: name for name in _ENCODINGS}, "Excel on Windows often saves cp1252."),
-    "decimal": ("Decimal mark", {None: "automatic", ".": "point", ",": "comma"}, "Tells 1,234 from 1.234."),
-    "split": (
-        "Several tags in a cell",
-        {"|": "split at |", ",": "split at commas", ";": "split at semicolons", "": "keep the cell whole"},
-        "What parts one tag from the next.",
-    ),
-}
 _WHAT_TO_UPLOAD = f"""
 One table of ratings or check-ins is enough. Columns are found by name, or by position if there is no header,
-and you can correct them before loading.
+and you are asked where that leaves a doubt.
 
 | file name | columns | |
 |---|---|---|
-| `ratings` | user, item, rating | any scale |
+| `ratings` | user, item, rating, optionally time | any scale; or a grid of people by items |
 | or `checkins` | user, place, optionally visits | or plays, clicks, purchases |
+| or `train` and `test` | as either of those, or a user and their items on each line | a given split |
 | `trust` or `friends` | user, friend, optionally weight | optional; trust is directed, friends are mutual |
-| `tags` | item, tag | optional |
+| `tags` | item, tag, optionally user | optional |
 | `places` | place, latitude, longitude, optionally category | optional |
 | `items` | item, name | optional |
 
@@ -67,156 +39,127 @@ Up to {limits.MAX_ROWS // 10**6} million rows. Your files are seen by this tab a
 """
 
 
-@dataclass
-class Planned:
-    """How the uploaded files are to be read."""
-
-    files: list[str] = dataclasses.field(default_factory=list)
-    mapping: Mapping = dataclasses.field(default_factory=Mapping)
-    readings: list[Reading] = dataclasses.field(default_factory=list)
-
-    def forget(self) -> None:
-        self.files, self.readings = [], []
-
-
-def show() -> None:
-    uploads = st.file_uploader(
+def show(tab: Tab) -> None:
+    uploaded = tab.shelf.keep(Uploaded)
+    key = f"upload:{uploaded.batches}"
+    st.file_uploader(
         "Tables, or a zip of them",
         accept_multiple_files=True,
+        key=key,
+        on_change=partial(_take, uploaded, key),
         help=f"{FORMATS}. Add a saved {FILE_NAME} to apply its choices.",
     )
-    if not uploads:
-        current_tab().keep(Planned).forget()
+    if not uploaded.contents:
         st.markdown(_WHAT_TO_UPLOAD)
         return
+    _files(uploaded)
+    message, actions = st.container(), st.container()
+    if isinstance(uploaded.problem, Question):
+        _ask(message.container(border=True), uploaded, uploaded.problem)
+    elif uploaded.problem:
+        message.error(plain(uploaded.problem), icon=":material/error:")
+    for position, reading in enumerate(_shown_readings(uploaded)):
+        table_card.show(reading, f"{position}:{reading.table.name}", partial(_correct, uploaded))
+    if uploaded.attempt:
+        with actions:
+            _actions(uploaded)
+
+
+def _take(uploaded: Uploaded, key: str) -> None:
+    """Move the files out of the upload box, which would forget them as soon as the page is left."""
+    files, context = st.session_state[key], get_script_run_ctx()
     try:
-        mapping, guesses = _planned(uploads)
+        uploaded.add({file.name: file.getvalue() for file in files})
     except DataError as error:
-        st.error(plain(error), icon=":material/error:")
-        return
-    actions = st.container()
-    # Keyed by what was guessed, so that corrections survive when one more file is added.
-    readings = [
-        _corrected(guess, f"{n}:{guess.table.name}:{guess.table.file.size}:{guess.entry}")
-        for n, guess in enumerate(guesses)
-    ]
-    with actions:
-        single = len(uploads) == 1
-        _actions(readings, mapping, mapping.name or (uploads[0].name.split(".")[0] if single else "my data"))
+        notify(error)
+    if context:
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
-def _planned(uploads: list[Any]) -> tuple[Mapping, list[Reading]]:
-    """Worked out once for each set of files."""
-    identity = [upload.file_id for upload in uploads]
-    planned = current_tab().keep(Planned)
-    if planned.files != identity:
-        with st.spinner("Looking at the files"):
-            # A file uploaded again, as after mending it, replaces its earlier self.
-            files = from_uploads({upload.name: upload.getvalue() for upload in uploads}.items())
-            mapping = mapping_in(files)
-            planned.files, planned.mapping, planned.readings = identity, mapping, plan(files, mapping)
-    return planned.mapping, planned.readings
+def _files(uploaded: Uploaded) -> None:
+    row = st.container(horizontal=True, vertical_alignment="center")
+    for name in uploaded.contents:
+        remove = partial(uploaded.remove, name)
+        row.button(
+            plain(name),
+            f"remove:{name}",
+            "Take this file out.",
+            remove,
+            icon=":material/close:",
+            icon_position="right",
+        )
+    if len(uploaded.contents) > 1:
+        row.button(
+            "Remove all", help="Begin again with other files.", on_click=uploaded.clear, type="tertiary"
+        )
+    if uploaded.corrected:
+        meaning = "Forget your answers and choices, and keep the files."
+        row.button("Undo corrections", help=meaning, on_click=uploaded.undo_corrections, type="tertiary")
 
 
-def _actions(readings: list[Reading], mapping: Mapping, default_name: str) -> None:
-    try:
-        check_plan(readings)
-        problem = None
-    except DataError as error:
-        problem = str(error)
+def _ask(box: Any, uploaded: Uploaded, question: Question) -> None:
+    box.warning(plain(question), icon=":material/help:")
+    statements = [plain(answer.statement) for answer in question.answers]
+    controls.held(
+        box.radio,
+        "The likeliest answer comes first. Load dataset goes on with the one that is selected.",
+        f"answer:{question}",
+        uploaded.choice,
+        partial(setattr, uploaded, "choice"),
+        options=range(len(statements)),
+        format_func=statements.__getitem__,
+        help="The tables below show how the files would be read.",
+    )
+
+
+def _shown_readings(uploaded: Uploaded) -> list[Reading]:
+    """The readings under the selected answer, in the order of the files so that no card jumps."""
+    if not (attempt := uploaded.attempt):
+        return []
+    readings = attempt.readings
+    if isinstance(uploaded.problem, Question):
+        entries = uploaded.problem.answers[uploaded.choice].entries
+        readings = plan(attempt.files, declaring(attempt.mapping, readings, entries))
+    return sorted(readings, key=lambda reading: (attempt.files.index(reading.table.file), reading.table.name))
+
+
+def _correct(uploaded: Uploaded, entry: Entry) -> None:
+    uploaded.correct([entry])
+
+
+def _actions(uploaded: Uploaded) -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
-    name = row.text_input("Name", default_name, 60, help="How the dataset picker lists it.", width=260)
-    mapping = replace(mapping, name=(name or "").strip() or "my data")
-    pressed = row.button(
-        "Load dataset", type="primary", disabled=bool(problem), help="Read the files as shown below."
+    rename = partial(setattr, uploaded, "typed_name")
+    meaning = "How the dataset picker lists it."
+    controls.held(
+        row.text_input, "Name", "upload_name", uploaded.name, rename, max_chars=60, help=meaning, width=260
     )
-    row.download_button(
-        f"Save {FILE_NAME}",
-        "" if problem else write_mapping(as_mapping(readings, mapping)),
-        FILE_NAME,
-        help="Keep it beside your files, or upload it with them, and they load this way every time.",
-        disabled=bool(problem),
-        on_click="ignore",
-    )
-    if problem:
-        st.warning(plain(problem), icon=":material/help:")
-    elif pressed:
-        load_with_progress(partial(assemble, readings, mapping, default_name))
-
-
-def _corrected(guess: Reading, key: str) -> Reading:
-    """A card that shows how a table will be read, and returns the user's version of that."""
-    card = st.container(border=True)
-    row = card.container(horizontal=True, vertical_alignment="center")
-    row.markdown(f":material/table: **{plain(guess.table.name)}**", width="stretch")
-    roles = {name: role.label for name, role in ROLES.items()} | {"": "Not used"}
-    role = row.selectbox(
-        "Holds",
-        roles,
-        list(roles).index(guess.role or ""),
-        roles.__getitem__,
-        key=f"role:{key}",
-        help="What this table holds.",
-        width=340,
-    )
-    entry = replace(guess.entry, role=role or None, **_options(row, guess, key))
-    if entry.role != guess.role:
-        entry = replace(entry, columns={})
-    reading = guess if entry == guess.entry else interpret(guess.table, entry)
-    if reading.outline is None:
-        card.caption(plain(reading.problem))
-        return reading
-    if reading.role:
-        columns = _columns(card.container(horizontal=True), reading, f"{key}:{entry}")
-        reading = interpret(guess.table, replace(entry, columns=columns))
-    card.dataframe(_preview(reading), hide_index=True, row_height=28)
-    return reading
-
-
-def _options(where: Any, guess: Reading, key: str) -> dict[str, Any]:
-    chosen = {}
-    with where.popover(
-        "Format", help="Header, separator, encoding, decimal mark, and tags that share a cell."
-    ):
-        for option, (label, names, meaning) in _OPTIONS.items():
-            if guess.table.is_text or option not in ("separator", "encoding"):
-                now = getattr(guess.entry, option)
-                values = {name: value for value, name in ({now: str(now)} | names).items()}
-                chosen[option] = values[st.selectbox(label, values, key=f"{option}:{key}", help=meaning)]
-    return chosen
-
-
-def _columns(row: Any, reading: Reading, key: str) -> dict[str, int | str | None]:
-    assert reading.role and reading.outline
-    role, shape = ROLES[reading.role], reading.outline
-    labels = ["(none)", *_labels(reading)]
-    columns: dict[str, int | str | None] = {}
-    for field in role.fields:
-        if field in role.required or field in reading.columns or shape.width > len(reading.columns):
-            number = row.selectbox(
-                field.title(),
-                range(len(labels)),
-                reading.columns.get(field, -1) + 1,
-                labels.__getitem__,
-                key=f"{field}:{key}",
-                help=_FIELDS[field],
-                width=122,
+    options: dict[str, Any] = {"on_click": uploaded.confirm, "disabled": uploaded.is_stuck}
+    load = row.button("Load dataset", type="primary", help="Read the files as shown below.", **options)
+    meaning = "Keep it beside your files, or upload it with them, and they load this way every time."
+    save = row.button(f"Save {FILE_NAME}", help=meaning, icon=":material/download:", **options)
+    if uploaded.problem or not (attempt := uploaded.attempt):
+        return
+    if save:
+        uploaded.saves += 1
+        mapping = as_mapping(attempt.readings, replace(attempt.mapping, name=uploaded.name))
+        _download(write_mapping(mapping), uploaded.saves)
+    elif load:
+        name = uploaded.name
+        try:
+            uploaded.loaded = load_with_progress(
+                lambda report: replace(attempt.load(name, report), name=name)
             )
-            columns[field] = number or None
-    return columns
+        except DataError as error:
+            uploaded.problem, uploaded.choice = error, 0
+            st.rerun()
+        if uploaded.loaded:
+            st.rerun()
 
 
-def _labels(reading: Reading) -> list[str]:
-    """A distinct label for each column."""
-    assert reading.outline
-    labels = [reading.outline.label(column) for column in range(reading.outline.width)]
-    return [f"{label} ({n})" if labels.count(label) > 1 else label for n, label in enumerate(labels, 1)]
-
-
-def _preview(reading: Reading) -> pd.DataFrame:
-    assert reading.outline
-    fields = {column: field for field, column in reading.columns.items()}
-    headings = [
-        f"{label} → {fields.get(column, 'not used')}" for column, label in enumerate(_labels(reading))
-    ]
-    return pd.DataFrame(reading.outline.sample[:_PREVIEW_ROWS], columns=headings)
+def _download(text: str, number: int) -> None:
+    """Streamlit's own button fixes its file before the click, and would miss a name being typed."""
+    address = f"data:application/toml;base64,{base64.b64encode(text.encode()).decode()}"
+    link = f'Object.assign(document.createElement("a"), {{href: "{address}", download: "{FILE_NAME}"}})'
+    st.html(f"<script>/* {number} */ {link}.click()</script>", unsafe_allow_javascript=True)
