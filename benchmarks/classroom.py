@@ -91,7 +91,9 @@ class Student:
         keys = [key for key in stops if not self.runs.get(key, {}).get("done")]
         keys = keys if self.finished else [self.scene["main"]["key"], *keys]
         if time.monotonic() < deadline:
-            await self.rerun("courier", "wants", {"keys": keys}) if keys else await asyncio.sleep(0.2)
+            await self.rerun(
+                "courier", "wants", {"keys": keys, "scene": self.scene["number"]}
+            ) if keys else await asyncio.sleep(0.2)
 
     async def move(self, rng: random.Random) -> tuple[float, str, float]:
         """Move any slider to any other stop. The seconds until the run is here, its address, and its RMSE."""

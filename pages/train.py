@@ -39,7 +39,6 @@ with st.sidebar:
     model_controls.parameter_panel(tab, with_sliders=False)
 with toolbar:
     lineup = Lineup.of(tab, protocols, options.rivals(tab, protocols), cold)
-    st.button("What if…", on_click=what_if.enter, args=(tab,))
 scores, charts, formula = (
     st.expander(title, key=title, on_change="rerun")
     for title in ("All scores", "More charts", "How it works")

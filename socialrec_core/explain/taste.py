@@ -29,6 +29,8 @@ _RING_SEATS = 10
 _AXES, _PASSES = 6, 4
 # Directions with less than this share of the factors' variance count for little in choosing the plane.
 _FAINT_SHARE = 0.1
+# One side's reach is that of this share of its points, so that a lone outlier does not set it.
+_MOST = 0.99
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,7 @@ def layout_of(data: Dataset, by_ratings: bool) -> Layout:
 def view_of(users: np.ndarray, items: np.ndarray, reference: np.ndarray) -> View:
     """The plane in which the factors `users` best predict `reference`, turned to match it.
 
-    Both sides are centred. Scaling users up and items down changes no score, so they get equal spreads.
+    Both sides are centred. Scaling users up and items down changes no score, so both get the same reach.
     """
     user_mean, item_mean = users.mean(axis=0, dtype=float), items.mean(axis=0, dtype=float)
     centred = users - user_mean
@@ -111,8 +113,10 @@ def view_of(users: np.ndarray, items: np.ndarray, reference: np.ndarray) -> View
         np.linalg.solve(scatter + ridge, centred.T @ reference), full_matrices=False
     )
     axes = left @ right
-    user_spread, item_spread = (np.std(side @ axes, axis=0).sum() for side in (users, items))
-    balance = (item_spread / user_spread) ** 0.5 if user_spread and item_spread else 1.0
+    user_reach, item_reach = (
+        np.quantile(np.linalg.norm(side @ axes, axis=1), _MOST) for side in (centred, items - item_mean)
+    )
+    balance = (item_reach / user_reach) ** 0.5 if user_reach and item_reach else 1.0
     return View(axes, user_mean, item_mean, balance)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import triu
 
 from socialrec_core.compute.cache import cached
-from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.dataset import Dataset, Side
 from socialrec_core.data.sparse import row_sizes
 from socialrec_core.explain.taste import Layout, layout_of
 from socialrec_core.graphs.communities import ISOLATED
@@ -55,6 +55,11 @@ def user_marks(data: Dataset, layout: Layout, own: Network | None) -> str:
     return marks(colours[layout.users], net.core[layout.users], net.rank[layout.users] == 0)
 
 
+def names_of(data: Dataset, side: Side, positions: np.ndarray | list[int]) -> list[str]:
+    """Names to show. A bare number would read as a score, so it becomes ``item 207``."""
+    return [f"{side[:-1]} {name}" if name.isdecimal() else name for name in data.ids(side).names[positions]]
+
+
 def cast(key: str, users: Sequence[str], items: Sequence[str], links: Sequence[Sequence[int]] = ()) -> dict:
     """Who is drawn. The browser takes it for the same cast while `key` stays the same."""
     people = {"names": [*map(str, users), *map(str, items)], "users": len(users), "links": list(links)}
@@ -79,6 +84,6 @@ def cast_of(data: Dataset, by_ratings: bool) -> dict[str, Any]:
         )
         if len(drawn) < count
     ]
-    names = data.users.names[layout.users].tolist(), data.items.names[layout.items].tolist()
+    names = names_of(data, "users", layout.users), names_of(data, "items", layout.items)
     sampled = f"A sample: {' and '.join(samples)}." if samples else ""
     return cast(data.fingerprint, *names, friendships(data, layout.users)) | {"sampled": sampled}

@@ -101,6 +101,14 @@ def test_background_work_stops_when_its_page_has_gone(gates, monkeypatch):
     until(lambda: not gates.inside)
 
 
+def test_a_real_run_stops_when_its_tab_turns_to_another_page(gates):
+    watching = [True]
+    Recorder().want("a", [gates.order(1)], is_watching=lambda: bool(watching))
+    until(lambda: gates.inside)
+    watching.clear()
+    until(lambda: not gates.inside)
+
+
 def test_tabs_share_one_run_and_one_tabs_stop_leaves_the_others(gates):
     recorder = Recorder()
     for viewer in "abc":

@@ -10,6 +10,7 @@ from socialrec_core.evaluation.runs import Run
 from socialrec_core.explain.taste import layout_of
 from socialrec_core.models.params import Spec
 from socialrec_core.plots.style import GREY, PALETTE
+from socialrec_core.plots.taste_map import names_of
 from socialrec_core.ui.train.lineup import Lineup, what_differs
 from socialrec_core.ui.train.recording import Order, Recording
 from socialrec_core.ui.train.responses import Response, noise_of, setting_text, short_name
@@ -29,7 +30,7 @@ _LOSS = {"label": "Training loss", "higher": False, "meaning": "What training mi
 
 
 def _number(value: float | None) -> float | None:
-    """JSON has no NaN, and six digits are more than the page shows."""
+    """JSON has no NaN, and seven digits are more than the page shows."""
     return float(f"{value:.7g}") if value is not None and math.isfinite(value) else None
 
 
@@ -94,23 +95,19 @@ def person_letter(order: Order, recording: Recording, user: int | None) -> Plain
     nobody = "None that the data knows of." if data.has("links") else "This dataset has no links."
     best = []
     if found:
+        items, scores = found.top.positions[at], found.top.scores[at]
+        rows = zip(items, names_of(data, "items", items), scores, found.places[at].tolist(), strict=True)
         best = [
-            {
-                "name": data.items.names[item],
-                "score": f"{score:.1f}" * found.are_ratings,
-                "place": place.tolist(),
-            }
-            for item, score, place in zip(
-                found.top.positions[at], found.top.scores[at], found.places[at], strict=True
-            )
+            {"name": name, "score": f"{score:.1f}" * found.are_ratings, "place": place}
+            for item, name, score, place in rows
             if item != NOTHING
         ]
     return {
         "key": order.key,
         "at": at,
-        "name": data.users.names[user],
+        "name": names_of(data, "users", drawn[at : at + 1])[0],
         "friendsTitle": f"Friends ({len(friends):,})",
-        "friends": ", ".join(data.users.names[friends[:_FRIENDS_NAMED]]) + others or nobody,
+        "friends": ", ".join(names_of(data, "users", friends[:_FRIENDS_NAMED])) + others or nobody,
         "best": best,
         "done": recording.done,
     }
@@ -168,7 +165,7 @@ def _hints(lineup: Lineup, large: bool) -> Plain:
         sliders = "Drag one. Its curve shows the score at every stop, with the other sliders held."
     return {
         "sliders": sliders,
-        "repairs": "Click the rungs from left to right. Each adds one repair to those before it.",
+        "repairs": "Click the rungs from left to right. Each adds one repair, and shows the curve's measure.",
     }
 
 

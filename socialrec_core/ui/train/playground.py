@@ -4,8 +4,9 @@ The scripts in canvas/ draw it. They come in two components: the playground itse
 page, and a small courier inside a fragment, whose requests rerun only that fragment.
 """
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -17,9 +18,10 @@ from socialrec_core.errors import ParameterError
 from socialrec_core.explain.taste import layout_of
 from socialrec_core.models.params import Spec
 from socialrec_core.plots.taste_map import cast_of
+from socialrec_core.ui.tab.address import Location
 from socialrec_core.ui.tab.state import Tab
 from socialrec_core.ui.tasks.task import any_running
-from socialrec_core.ui.train import letters
+from socialrec_core.ui.train import letters, what_if
 from socialrec_core.ui.train.lineup import Lineup, Visit, at_usual_lengths
 from socialrec_core.ui.train.recorder import Recorder
 from socialrec_core.ui.train.recording import Order
@@ -39,7 +41,12 @@ _FIRST_PATIENCE_SECONDS, _PATIENCE_SECONDS = 0.05, 0.3
 # How long the browser waits before it asks again. For background runs that grows with the number of tabs.
 _SOON_MS, _LEISURE_MS, _MS_PER_TAB, _LONGEST_MS = 20, 700, 70, 4000
 
-_numbers = count(1)
+# Letters and scenes are numbered from the clock, so that a restarted server repeats no number.
+_numbers = count(time.time_ns() // 10**6)
+
+
+def _is_on_train(location: Location) -> bool:
+    return location.page == "Train"
 
 
 def _usual_deck(tab: Tab) -> str:
@@ -62,6 +69,8 @@ def _apply(tab: Tab, lineup: Lineup, change: dict[str, Any]) -> None:
         _show_deck(tab, "repairs")
     elif "deck" in change:
         _show_deck(tab, change["deck"])
+    elif "whatIf" in change:
+        what_if.enter(tab)
     elif "slow" in change:
         tab.remember("slow", change["slow"] or None)
     elif "person" in change:
@@ -91,13 +100,14 @@ def _apply_changes(tab: Tab, lineup: Lineup) -> None:
 
 @dataclass(eq=False)
 class _Correspondence:
-    """The letters that follow one run of the page. Only the first one holds the scene."""
+    """The letters that follow one run of the page. They hold its scene until the browser has that."""
 
     tab: Tab
     lineup: Lineup
     person: int | None
-    scene: letters.Plain | None = None
+    scene: letters.Plain = field(default_factory=dict)
     reruns_when_done: bool = False
+    has_written: bool = False
 
     def __post_init__(self) -> None:
         self.visit, self.large = self.tab.keep(Visit), self.lineup.main.data.matrix.nnz > LARGE_INTERACTIONS
@@ -138,18 +148,21 @@ class _Correspondence:
 
     def write(self) -> letters.Plain:
         """Start what the browser wants, and tell it what is ready."""
-        lineup, scene, wants = self.lineup, self.scene, self.visit.wants or {}
-        self.scene = self.visit.wants = None
+        lineup, wants, self.visit.wants = self.lineup, self.visit.wants or {}, None
+        # The browser may skip a letter that the next one follows closely.
+        scene = None if wants.get("scene") == self.scene["number"] else self.scene
+        is_first, self.has_written = not self.has_written, True
         keys = [key for key in wants.get("keys", ()) if key in lineup.orders]
         wanted = [*lineup.real, *lineup.earlier] if scene else [lineup.orders[key] for key in keys]
         real = [order.key for order in lineup.real]
         if not self.stopped:
-            RECORDER.want(self.visit, lineup.real, [] if scene else list(filter(self.may_train, wanted)))
+            background = [] if scene else list(filter(self.may_train, wanted))
+            RECORDER.want(self.visit, lineup.real, background, partial(_is_on_train, self.tab.location))
             RECORDER.wait(real, _FIRST_PATIENCE_SECONDS if scene else _PATIENCE_SECONDS)
         finished = all(map(RECORDER.is_done, real))
         runs = self._runs(wanted)
         self._keep_finished()
-        if finished and self.reruns_when_done and not scene:
+        if finished and self.reruns_when_done and not is_first:
             st.rerun()
         self.reruns_when_done &= not finished
         notes = {
@@ -184,6 +197,7 @@ def show(tab: Tab, lineup: Lineup, reruns_when_done: bool) -> None:
     rungs = [order for _, order in lineup.ladder]
     deck = tab.recall("deck", _usual_deck(tab), lambda text: str(_DECK.check(text)))
     post.scene = letters.scene_letter(lineup, post.large, post.waits) | {
+        "number": next(_numbers),
         "confirmed": visit.confirmed,
         "problem": visit.problem,
         "stopped": post.stopped,

@@ -34,10 +34,14 @@ class _Wishes:
     background: dict[str, Order]
     """The most urgent first."""
     made: float
+    is_watching: Callable[[], bool] = lambda: False
 
     @property
     def age(self) -> float:
         return time.monotonic() - self.made
+
+    def last_for(self, seconds: float) -> bool:
+        return self.age < seconds and self.is_watching()
 
 
 def _size(recording: Recording) -> int:
@@ -73,11 +77,20 @@ class Recorder:
     def is_done(self, key: str) -> bool:
         return key in self._finished
 
-    def want(self, viewer: Hashable, real: Sequence[Order] = (), background: Sequence[Order] = ()) -> None:
-        """Replace a viewer's wishes. Work that nobody wishes for any more stops at its next checkpoint."""
+    def want(
+        self,
+        viewer: Hashable,
+        real: Sequence[Order] = (),
+        background: Sequence[Order] = (),
+        is_watching: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """Replace a viewer's wishes. Work that nobody wishes for any more stops at its next checkpoint.
+
+        The wishes lapse as soon as `is_watching` is false, or after a while if they are not renewed.
+        """
         with self._changed:
             now, later = ({o.key: o for o in each if not self.is_done(o.key)} for each in (real, background))
-            self._wishes[viewer] = _Wishes(now, later, time.monotonic())
+            self._wishes[viewer] = _Wishes(now, later, time.monotonic(), is_watching)
             self._forget()
             for key in now.keys() - self._training:
                 self._training.add(key)
@@ -91,7 +104,7 @@ class Recorder:
         with self._changed:
             if wishes := self._wishes.get(viewer):
                 begun = {key: order for key, order in wishes.real.items() if key in self._begun}
-                self._wishes[viewer] = _Wishes({}, begun, time.monotonic() - _BACKGROUND_SECONDS)
+                self._wishes[viewer] = _Wishes({}, begun, time.monotonic())
 
     def make_way(self) -> None:
         """Keep background work off the processor for a moment, while a page is drawn."""
@@ -123,7 +136,7 @@ class Recorder:
                 self._changed.notify_all()
 
     def _is_wanted_now(self, key: str) -> bool:
-        return any(key in each.real and each.age < _REAL_SECONDS for each in list(self._wishes.values()))
+        return any(key in each.real and each.last_for(_REAL_SECONDS) for each in list(self._wishes.values()))
 
     def _train(self, order: Order) -> None:
         while True:
@@ -140,14 +153,14 @@ class Recorder:
 
     def _still_wishes(self, viewer: Hashable, key: str) -> bool:
         wishes = self._wishes.get(viewer)
-        return wishes is not None and key in wishes.background and wishes.age < _BACKGROUND_SECONDS
+        return wishes is not None and key in wishes.background and wishes.last_for(_BACKGROUND_SECONDS)
 
     def _next(self, served: dict[Hashable, float]) -> tuple[Hashable, Order] | None:
         """The most urgent wish of the viewer who has waited longest. One that is begun is finished first."""
         for viewer in sorted(self._wishes, key=lambda viewer: served.get(viewer, 0)):
             wishes = self._wishes[viewer]
             left = [order for key, order in wishes.background.items() if not self.is_done(key)]
-            if left and wishes.age < _BACKGROUND_SECONDS:
+            if left and wishes.last_for(_BACKGROUND_SECONDS):
                 return viewer, next((order for order in left if order.key in self._begun), left[0])
         return None
 

@@ -84,9 +84,6 @@ def _why_flat(found: Response, recordings: Sequence[Recording], tolerance: float
     curves = [[point.held[found.measure] for point in each.curve if point.held] for each in recordings]
     if all(curve == curves[0] for curve in curves):
         return "Every stop gives the very same scores: this data holds nothing for it to change."
-    early = np.ptp([(curve + curve[-1:] * 2)[:3] for curve in curves], axis=0).max()
-    if early > 2 * tolerance:
-        return "It changes the first iterations, but every run ends alike."
     active = row_sizes(data.matrix) > 0
     alone = np.mean(row_sizes(data.friends)[active] == 0)
     if found.spec.needs == "links" and alone > 1 / 3:
@@ -96,11 +93,12 @@ def _why_flat(found: Response, recordings: Sequence[Recording], tolerance: float
         return f"The {part} add little to what the {'ratings' if data.has('ratings') else 'visits'} say."
     if found.spec.name == "factors":
         return "The ridge shrinks the factors that the data does not need."
-    if "communities" in found.spec.name or found.spec.name == "omega":
-        if getattr(params, "pull", None) == 0:
-            return "With no lasting pull it shapes only the start."
-        return "These communities add little to what a user's own history says."
-    return "It moves the model, but not in a way that the held-out data notices."
+    if getattr(params, "pull", 0) and found.spec.name in ("omega", "user_communities", "item_communities"):
+        return "The networks add too little to the ratings for their shape to matter."
+    early = np.ptp([(curve + curve[-1:] * 2)[:3] for curve in curves], axis=0).max()
+    if early > 2 * tolerance:
+        return "It changes the first iterations, but every run ends alike."
+    return "What it moves in the model is too small to show in held-out data."
 
 
 def flat_note(found: Response, recordings: Sequence[Recording | None]) -> str:

@@ -17,12 +17,13 @@ class Playground {
     this.mapPanel = new MapPanel(this.parts, this);
     this.scorePanel = new ScorePanel(this.parts, this);
     this.ladder = new Ladder(this.parts.ladder, this);
-    const { slow, stop, more, drawLadder, showSliders, showLadder } = this.parts;
+    const { slow, stop, more, drawLadder, showSliders, showLadder, whatIf } = this.parts;
     slow.onchange = () => this.change({ slow: (this.player.slow = slow.checked) });
     stop.onclick = () => this.change({ stop: !this.scene.stopped });
     drawLadder.onclick = () => this.change({ draw: "ladder" });
     showSliders.onclick = () => this.change({ deck: (this.deck = "sliders") });
     showLadder.onclick = () => this.change({ deck: (this.deck = "repairs") });
+    whatIf.onclick = () => this.change({ whatIf: true });
     more.onclick = () => {
       this.allSliders = !this.allSliders;
       this.draw();
@@ -36,7 +37,7 @@ class Playground {
   }
 
   receive({ scene, cast, runs, notes, baselines, person }) {
-    if (scene) this.setScene(scene);
+    if (scene && scene.number !== this.scene?.number) this.setScene(scene);
     if (!this.scene) return;
     if (cast) this.mapPanel.setCast(cast);
     Object.assign(this, { notes, baselines: baselines?.length ? baselines : this.baselines, person });
@@ -54,7 +55,7 @@ class Playground {
     }
     if (last?.main.key !== scene.main.key) this.player.begin(isNew);
     if (last?.headline !== scene.headline || !scene.measures[this.measure]) this.measure = scene.headline;
-    if (isNew) Object.assign(this, { sliders: new Map(), baselines: [], touched: null, held: null });
+    if (isNew) Object.assign(this, { sliders: new Map(), baselines: [], touched: null });
     this.sliders = new Map(scene.sliders.map(({ name }) => [name, this.sliders.get(name) ?? new Slider(this)]));
     for (const spec of scene.sliders) this.sliders.get(spec.name).update(spec);
     const elements = [...this.sliders.values()].map((slider) => slider.element), holder = this.parts.sliders;
@@ -83,7 +84,7 @@ class Playground {
     const keys = [...rivals, ...earlier, ...later].map(({ key }) => key).filter((key) => !this.runs.get(key)?.done);
     if (!(run?.done && run.whole)) keys.unshift(main.key);
     const cast = Boolean(run?.cast) && run.cast !== this.mapPanel.map.cast?.key;
-    return !stopped && (keys.length || cast) ? { keys: [...new Set(keys)], cast } : null;
+    return !stopped && (keys.length || cast) ? { keys: [...new Set(keys)], cast, scene: this.scene.number } : null;
   }
 
   // Every change goes with those not yet confirmed, because Streamlit keeps only the last of two quick messages.
@@ -111,14 +112,18 @@ class Playground {
     if (slider.spec.measure !== before) this.showMeasure(slider.spec.measure);
   }
 
-  hold(stop) {
-    this.held = stop;
+  // The stop under the mouse, or under the arrow keys, while a slider is being moved.
+  get held() {
+    const slider = [...this.sliders.values()].find(({ held }) => held != null);
+    return slider?.stopAt(slider.held);
+  }
+
+  moved() {
     this.draw();
-    if (!this.runs.get(stop.key)?.done) post.ask?.();
+    if (!this.runs.get(this.held.key)?.done) post.ask?.();
   }
 
   choose(stop) {
-    this.held = null;
     if (stop.key === this.scene.main.key && !this.waiting) return this.draw();
     this.chosen = stop;
     this.change(stop.request);
@@ -134,6 +139,7 @@ class Playground {
     player.draw();
     const unknown = runs.get(stop?.key)?.error ? "cannot be trained" : this.held ? "release to train it" : "training…";
     parts.status.textContent = preview ? `${preview.label}: ${run.ending}` : elsewhere ? `${stop.label}: ${unknown}` : player.status;
+    parts.status.ariaBusy = player.running;
     parts.scorePanel.classList.toggle("stale", Boolean(elsewhere && !preview));
     this.root.dataset.state = stop || this.waiting ? "changing" : player.ended ? "ended" : player.running ? "playing" : "paused";
     parts.stop.hidden = !scene.stopped && [scene.main, ...scene.rivals].every(({ key }) => runs.get(key)?.done) && !scene.asked.some(this.unfinished, this);
@@ -160,9 +166,11 @@ class Playground {
     parts.ladder.hidden = !repairs;
     parts.more.hidden = repairs || folded <= 0;
     parts.drawLadder.hidden = !(repairs && scene.ladderWaits && this.unfinished("ladder"));
-    if (changed(parts.more, [this.allSliders, folded])) parts.more.textContent = this.allSliders ? "Fewer sliders" : `${folded} more`;
+    const idle = scene.sliders.slice(SLIDERS_IN_VIEW).filter((spec) => spec.idle).map((spec) => spec.short).join(", ");
+    const more = this.allSliders ? "Fewer sliders" : `${folded} more${idle && ` (idle: ${idle})`}`;
+    if (changed(parts.more, more)) parts.more.textContent = more;
     parts.hint.textContent = repairs ? scene.hints.repairs : scene.hints.sliders;
-    if (repairs) return this.ladder.draw((stop ?? scene.main).key);
+    if (repairs) return this.ladder.draw((stop ?? scene.main).key, this.measure);
     [...this.sliders.values()].forEach((slider, place) => {
       const { name, at } = slider.spec;
       slider.element.hidden = place >= SLIDERS_IN_VIEW && !this.allSliders;

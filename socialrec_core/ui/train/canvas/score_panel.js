@@ -19,7 +19,7 @@ class ScorePanel {
     const { scene, baselines } = this.board, { palette, grey } = scene;
     const levels = baselines.filter((each) => each.live[name] != null).map(({ label, live, final }, at) => (
       { label, kind: at ? "baseline second" : "baseline", colour: grey, all: [[0, live[name]]], level: true, score: (until === Infinity && final[name]) || live[name] }));
-    const earlier = scene.earlier.filter(({ key }) => key !== preview?.key).slice(preview ? 1 - scene.earlier.length || 1 : 0);
+    const earlier = preview ? [] : scene.earlier;
     // Models minimise different losses, so those cannot be compared.
     const rivals = name === "loss" ? [] : scene.rivals;
     return [
@@ -43,9 +43,8 @@ class ScorePanel {
     parts.score.textContent = scoreText(main?.score);
     parts.verdict.textContent = verdict && `${verdict} ${baseline.label}`;
     parts.verdict.dataset.verdict = verdict;
-    parts.meaning.textContent = main && main.score == null
-      ? "There is too little validation data for this measure. Load more, or score it another way."
-      : `${measure.meaning} ${board.runs.get(board.scene.main.key)?.sampled ?? ""}`;
+    const lacking = name === "loss" ? "This model minimises no loss." : "There is too little validation data for this measure. Load more, or score it another way.";
+    parts.meaning.textContent = main && main.score == null ? lacking : `${measure.meaning} ${board.runs.get(board.scene.main.key)?.sampled ?? ""}`;
     this.curve.draw(lines, measure);
   }
 }

@@ -35,7 +35,7 @@ class Slider {
     input.oninput = () => {
       clearTimeout(this.timer);
       this.held = +input.value;
-      board.hold(this.stopAt(this.held));
+      board.moved();
     };
     input.onchange = () => (this.timer = setTimeout(() => this.release(), this.byKey ? KEY_PAUSE_MS : 0));
     // A drag that ends where it began fires no change.
@@ -87,7 +87,7 @@ class Slider {
     const offer = spec.waits && missing > 0
       ? html("button", { class: "link", onclick: () => board.change({ draw: spec.name }) }, "Draw its response")
       : best >= 0 && html("button", { class: "link best", title: "Go to the best stop", onclick: () => board.choose(this.stopAt(best)) },
-        `★ ${missing ? "so far" : "best"} at ${spec.stops[best]}`);
+        `★ best${missing ? " so far:" : " at"} ${spec.stops[best]}`);
     this.parts.readout.replaceChildren(...(spec.idle ? [] : [html("span", {}, `${measure.short} `, html("b", {}, scoreText(scores[at]))), offer || ""]));
   }
 
@@ -100,7 +100,11 @@ class Slider {
       const [low, high] = responseRange(scores, measure, baseline);
       const y = (score) => floor - clamp((score - low) / (high - low), 0, 1) * (floor - 8);
       const points = known.map((stop) => `${x(stop)},${y(scores[stop])}`).join(" ");
+      // After another slider has moved, the old shape stays as a shadow until there is a new one.
+      const hasShape = known.length > Math.min(3, scores.length - 1);
+      if (hasShape) this.shape = { points, width };
       marks.push(
+        !hasShape && this.shape?.width === width && svg("polyline", { class: "outdated", points: this.shape.points }),
         svg("polygon", { class: "area", points: `${x(known[0])},${rail} ${points} ${x(known.at(-1))},${rail}` }),
         baseline >= low && baseline <= high && svg("path", { class: "baseline", d: `M${THUMB} ${y(baseline)}H${width - THUMB}` }),
         svg("polyline", { points }),

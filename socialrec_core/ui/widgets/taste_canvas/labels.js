@@ -13,6 +13,10 @@ class Labels {
     this.taken.push([x - radius, y - radius, x + radius, y + radius]);
   }
 
+  isClear(x, y, radius) {
+    return this.isFree([x - radius, y - radius, x + radius, y + radius]);
+  }
+
   isFree([left, top, right, bottom]) {
     const inside = left >= 2 && top >= 2 && right <= this.look.width - 2 && bottom <= this.look.height - 2;
     return inside && !this.taken.some(([l, t, r, b]) => left < r && right > l && top < b && bottom > t);

@@ -70,10 +70,12 @@ function nameEveryone(labels, map, radius) {
 
 function nameBestKnown(pen, labels, map, radius) {
   const { cast, look } = map, wanted = Math.round((look.width * look.height) / PIXELS_PER_NAMED_ITEM);
+  map.marks.forEach((mark, user) => mark & LEADER && labels.keepClear(...pointOf(map, user), 2 * radius));
   // Items come best-known first.
   for (let item = cast.users; item < Math.min(cast.names.length, cast.users + 3 * wanted); item++) {
     const point = pointOf(map, item);
-    if (labels.written.length >= wanted || !labels.write(shortened(cast.names[item], 24), ...point)) continue;
+    if (labels.written.length >= wanted || !labels.isClear(...point, 2)) continue;
+    if (!labels.write(shortened(cast.names[item], 24), ...point)) continue;
     paintItem(pen, map, point, radius * 0.95);
     labels.keepClear(...point, 5);
   }

@@ -3,7 +3,7 @@
 const GLIDE_MS = 70;
 const MOST_DRAWN_LINKS = 700;
 // The camera moves only once the points outgrow the view by this ratio, or shrink below this share of it.
-const OUTGROWN = 1.18, SHRUNK = 0.5;
+const OUTGROWN = 1.15, SHRUNK = 0.5;
 // Below this share the factors have collapsed, and zooming in would magnify noise.
 const COLLAPSED = 0.02;
 const MARGIN = 18;
@@ -12,7 +12,7 @@ const MOST_STRETCH = 1.7;
 
 // The middle and the half size of a box around most points. A few outliers are drawn at the edge instead.
 function boxOf(places) {
-  const outside = places.length > 2 * FEW_POINTS ? Math.floor(0.004 * places.length) : 0;
+  const outside = places.length > 2 * FEW_POINTS ? Math.floor(0.0015 * places.length) : 0;
   const [[left, right], [bottom, top]] = [0, 1].map((axis) => {
     const sorted = places.filter((_, at) => at % 2 === axis).sort();
     return [sorted[outside], sorted.at(-1 - outside)];
