@@ -42,13 +42,13 @@ class Student:
         self.runs: dict[str, dict[str, Any]] = {}
         self.cached: dict[str, ForwardMsg] = {}
         self.scene: dict[str, Any] = {}
-        self.wait = 0.0
+        self.page, self.wait = "", 0.0
 
     async def rerun(self, component: str = "", event: str = "", value: object = None) -> None:
         """Send an event of a component, or just open the page, and read the answer to its end."""
         message = BackMsg()
         state = message.rerun_script
-        state.page_name, state.query_string = "train", self.query
+        state.page_name, state.page_script_hash, state.query_string = "train", self.page, self.query
         state.cached_message_hashes.extend(self.cached)
         if component:
             widget, state.fragment_id = self.components[component]
@@ -68,6 +68,8 @@ class Student:
         element = answer.delta.new_element
         if answer.HasField("page_info_changed"):
             self.query = answer.page_info_changed.query_string
+        if answer.HasField("navigation"):
+            self.page = answer.navigation.page_script_hash
         if element.HasField("exception"):
             raise RuntimeError(element.exception.message)
         name = element.bidi_component.component_name
