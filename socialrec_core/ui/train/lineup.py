@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from socialrec_core.evaluation.groups import COLD
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric, metrics_of, possible_protocols
 from socialrec_core.evaluation.runs import Recipe, Run
 from socialrec_core.models.method import method
-from socialrec_core.models.params import PRESETS, Spec
+from socialrec_core.models.params import PRESETS, Params, Spec
 from socialrec_core.ui.tab.state import Tab
 from socialrec_core.ui.train.recording import Order
 from socialrec_core.ui.train.responses import Response, response, setting_text
@@ -133,8 +133,10 @@ class Lineup:
     @cached_property
     def ladder(self) -> list[tuple[Spec | None, Order]]:
         """The paper's form, then each repair on top of those before it. Empty for a model with no repairs."""
-        rungs = self.main.params.ladder() if self.main.params.repairs() else []
-        return [(spec, Order.of(self.main.data, self.main.base, params)) for spec, params in rungs]
+        return [
+            (spec, replace(self.main, values=vars(params)))
+            for spec, params in _ladder(type(self.main.params))
+        ]
 
     @cached_property
     def orders(self) -> dict[str, Order]:
@@ -142,6 +144,11 @@ class Lineup:
         stops = [order for each in self.responses if not each.idle for order in each.orders]
         everything = [*stops, *(order for _, order in self.ladder), *self.earlier, *self.real]
         return {order.key: order for order in everything}
+
+
+@cache
+def _ladder(declared: type[Params]) -> list[tuple[Spec | None, Params]]:
+    return declared.ladder() if declared.repairs() else []
 
 
 def _comparable(first: Order, second: Order) -> bool:

@@ -14,7 +14,7 @@ from functools import partial
 from cachetools import LRUCache
 
 from socialrec_core.compute.stopping import Stopped, stop_when
-from socialrec_core.compute.threads import threads
+from socialrec_core.compute.threads import thread_count, threads
 from socialrec_core.ui.train.recording import Order, Recording
 
 KEPT_BYTES = 400 * 2**20
@@ -24,6 +24,9 @@ KEPT_BYTES = 400 * 2**20
 _BACKGROUND_SECONDS, _REAL_SECONDS = 6.0, 75.0
 # After a page has asked for a real run, the rest of its script needs the processor for about this long.
 _QUIET_SECONDS = 0.15
+# Real runs take turns, one a core, since more at once would only slow each other. But a quick run must not
+# queue behind runs on large data.
+_LONGEST_WAIT_SECONDS = 1.0
 # What Python needs for one score, name and all.
 _SCORE_BYTES = 110
 
@@ -64,6 +67,7 @@ class Recorder:
         self._background_runs = False
         self._quiet_until = 0.0
         self._changed = threading.Condition()
+        self._turns = threading.Semaphore(thread_count())
 
     def get(self, key: str) -> Recording | None:
         with self._changed:
@@ -92,7 +96,7 @@ class Recorder:
             now, later = ({o.key: o for o in each if not self.is_done(o.key)} for each in (real, background))
             self._wishes[viewer] = _Wishes(now, later, time.monotonic(), is_watching)
             self._forget()
-            for key in now.keys() - self._training:
+            for key in [key for key in now if key not in self._training]:
                 self._training.add(key)
                 threading.Thread(target=self._train, args=(now[key],), daemon=True).start()
             if later and not self._background_runs:
@@ -140,7 +144,11 @@ class Recorder:
 
     def _train(self, order: Order) -> None:
         while True:
-            self._record(order, lambda: not self._is_wanted_now(order.key))
+            has_turn = self._turns.acquire(timeout=_LONGEST_WAIT_SECONDS)
+            with threads(1 if len(self._training) > 1 else thread_count()):
+                self._record(order, lambda: not self._is_wanted_now(order.key))
+            if has_turn:
+                self._turns.release()
             with self._changed:
                 # The wish may have come back while this thread was stopping.
                 if self.is_done(order.key) or not self._is_wanted_now(order.key):

@@ -3,7 +3,9 @@
 import hashlib
 import logging
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from socialrec_core.evaluation.protocols import Scores, baselines
 from socialrec_core.evaluation.runs import NOW_AND_THEN, Point, Recipe, Run, Runner, Watch
 from socialrec_core.explain.recovery import recovery
 from socialrec_core.explain.taste import Layout, has_factors, layout_of, own_network, places_of, view_of
-from socialrec_core.models.params import Params
+from socialrec_core.models.params import Params, Value
 from socialrec_core.plots import taste_map
 
 BEST_ITEMS = 5
@@ -27,20 +29,37 @@ _EARLY_AND_THEN = NOW_AND_THEN | set(range(31))
 
 @dataclass(frozen=True, eq=False)
 class Order:
-    """A run that a tab wants: `base` with other parameters. Its recipe is made only if it is trained."""
+    """A run that a tab wants: `base` with other `values` of its parameters.
+
+    A page names two hundred of these each time it is drawn, so their recipes are made only when needed.
+    """
 
     data: Dataset
     base: Recipe
-    params: Params
-    key: str
-    """Equal for runs that give the same numbers, whichever tab, preset or slider led to them."""
+    values: Mapping[str, Value]
+    footing: str
+    """Everything but the parameters that decides the run's numbers."""
 
     @classmethod
-    def of(cls, data: Dataset, recipe: Recipe, params: Params | None = None) -> "Order":
-        params = params or recipe.params
+    def of(cls, data: Dataset, recipe: Recipe) -> "Order":
         scoring = recipe.seed, recipe.holdout, recipe.protocols, recipe.ks, recipe.cold
-        text = repr((data.fingerprint, id(recipe.method), scoring, *vars(params).values()))
-        return cls(data, recipe, params, hashlib.sha256(text.encode()).hexdigest()[:16])
+        return cls(data, recipe, vars(recipe.params), repr((data.fingerprint, id(recipe.method), scoring)))
+
+    def having(self, name: str, value: Value) -> "Order":
+        """The order with one parameter at a valid value. A repair that flips brings the values it carries."""
+        spec = self.params.specs()[name]
+        flips = spec.is_repair and self.params.is_repaired(name) != (value != spec.paper)
+        values = vars(self.params.having({name: value})) if flips else {**self.values, name: value}
+        return Order(self.data, self.base, values, self.footing)
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for runs that give the same numbers, whichever tab, preset or slider led to them."""
+        return hashlib.sha256(f"{self.footing} {[*self.values.values()]}".encode()).hexdigest()[:16]
+
+    @cached_property
+    def params(self) -> Params:
+        return self.base.method.params(**self.values)
 
     @property
     def recipe(self) -> Recipe:

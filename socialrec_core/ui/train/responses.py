@@ -9,7 +9,7 @@ import numpy as np
 
 from socialrec_core.data.sparse import row_sizes
 from socialrec_core.evaluation.protocols import metric
-from socialrec_core.models.params import Params, Spec, Value, written
+from socialrec_core.models.params import Spec, Value, written
 from socialrec_core.ui.train.recording import Order, Recording
 
 LARGE_INTERACTIONS = 150_000
@@ -54,6 +54,7 @@ def setting_text(spec: Spec, value: Value) -> str:
     return f"{short_name(spec)}{' ' if spec.kind == 'switch' else ' = '}{value_text(spec, value)}"
 
 
+@lru_cache(maxsize=1024, typed=True)
 def stops_of(spec: Spec, value: Value) -> tuple[Value, ...]:
     """A slider's stops. A value between two, as from a link or a search, becomes a stop itself."""
     if spec.kind in ("switch", "choice"):
@@ -67,15 +68,9 @@ def stops_of(spec: Spec, value: Value) -> tuple[Value, ...]:
     return tuple(sorted({written(stop): stop for stop in [*stops, value]}.values()))
 
 
-@lru_cache(maxsize=4096)
-def _varied(params: Params, name: str) -> tuple[tuple[Value, ...], tuple[Params, ...]]:
-    values = stops_of(params.specs()[name], getattr(params, name))
-    return values, tuple(params.having({name: value}) for value in values)
-
-
 def response(main: Order, spec: Spec, measure: str) -> Response:
-    values, varied = _varied(main.params, spec.name)
-    orders = tuple(Order.of(main.data, main.base, params) for params in varied)
+    values = stops_of(spec, main.values[spec.name])
+    orders = tuple(main.having(spec.name, value) for value in values)
     return Response(spec, measure, values, orders, main.params.idle_reason(spec.name, main.data))
 
 

@@ -1,9 +1,7 @@
 // What if: the grid of ratings. A rated cell shows its rating, and an empty one the model's prediction.
 
 // A prediction that moves by less than this looks unchanged.
-const NOTICEABLE = 0.05;
-
-const predictionText = (value, outcome) => (value == null ? "–" : value.toFixed(outcome.areRatings ? 1 : 2));
+const NOTICEABLE = 0.02;
 
 // How far the prediction of a cell that is empty both before and after has moved.
 function shiftAt({ before, after }, user, item) {
@@ -14,14 +12,14 @@ function shiftAt({ before, after }, user, item) {
 function gridCell(data, shown, user, item, edit) {
   const { before } = data, rating = shown.ratings[user][item], was = before.ratings[user][item];
   const shift = shown === before ? 0 : shiftAt(data, user, item), edited = rating !== was;
-  const now = rating ?? predictionText(shown.predictions[user][item], shown), old = was ?? predictionText(before.predictions[user][item], before);
-  const moved = edited || (Math.abs(shift) >= NOTICEABLE && now !== old);
+  const moved = edited || Math.abs(shift) >= NOTICEABLE, digits = shown.areRatings && !(moved && !edited) ? 1 : 2;
+  const text = (outcome) => outcome.ratings[user][item] ?? outcome.predictions[user][item]?.toFixed(digits) ?? "–";
   const choice = html("select", { "aria-label": `${data.users[user]}'s rating of ${data.items[item]}`, "data-cell": `${user}:${item}` },
     html("option", { value: "" }, "not rated"), ...data.levels.map((level) => html("option", { value: level }, `${level}`)));
   choice.value = rating ?? "";
   choice.onchange = () => edit(`${user}:${item}:${choice.value}`);
   const look = [rating == null ? "predicted" : "rated", edited ? "edited" : moved ? (shift > 0 ? "up" : "down") : ""];
-  return html("td", { class: look.join(" ") }, moved && html("s", {}, `${old}`), html("span", {}, `${now}`), choice);
+  return html("td", { class: look.join(" ") }, moved && html("s", {}, `${text(before)}`), html("span", {}, `${text(shown)}`), choice);
 }
 
 function drawGrid(table, data, shown, edit) {
