@@ -10,6 +10,7 @@ OURS = (
     "networks",
     "places",
     "sweeps",
+    "stopping",
     "compare",
     "pages",
     "network_slider",

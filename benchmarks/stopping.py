@@ -1,6 +1,5 @@
 """How long Stop may have to wait: the longest stretch of a run, scoring included, without a checkpoint."""
 
-import sys
 import time
 import traceback
 from pathlib import Path
@@ -43,7 +42,7 @@ def longest_stretch(data: sr.Dataset, model: Method) -> tuple[float, str]:
 
 
 def main() -> None:
-    data = sr.load(real(sys.argv[1] if sys.argv[1:] else "epinions"))
+    data = sr.load(real("epinions"))
     header(f"model on {data.name}", "longest wait (target ≤ 1 s)", "ends in")
     for model in methods().values():
         if not model.lacks(data):

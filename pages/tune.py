@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from socialrec_core.evaluation.protocols import possible_protocols
+from socialrec_core.evaluation.protocols import metric, possible_protocols
 from socialrec_core.evaluation.search import searchable
 from socialrec_core.ui.frame.page import start_page
 from socialrec_core.ui.history.panel import show_history
-from socialrec_core.ui.tune import tuning
+from socialrec_core.ui.tune.search import show_search
+from socialrec_core.ui.tune.sweep import pick_parameters, show_sweep
 from socialrec_core.ui.widgets import controls, model_controls
 from socialrec_core.ui.widgets.model_controls import pick_metric
 
@@ -33,14 +34,21 @@ with st.sidebar:
 if reason := tab.method.lacks(data):
     st.info(f"{reason} Choose another model or dataset.")
     st.stop()
-with toolbar:
-    target = pick_metric(possible_protocols(tab.method, data))
-recipe = tab.recipe()
-
-# Tune it.
+recipe, protocols = tab.recipe(), possible_protocols(tab.method, data)
 if not searchable(data, recipe):
     st.info(f"{tab.method.title} has nothing to tune. Choose another model.")
-elif tool == "sweep":
-    tuning.show_sweep(data, recipe, target)
+    st.stop()
+
+# Tune it.
+if tool == "sweep":
+    with (sweep_bar := st.container(horizontal=True, vertical_alignment="bottom")):
+        specs = pick_parameters(data, recipe)
+    # A parameter that acts on another measure than the model's own is first judged by that one.
+    own = metric(specs[0].measure).protocol.name if specs[0].measure else None
+    with toolbar:
+        target = pick_metric(sorted(protocols, key=lambda name: name != own))
+    show_sweep(data, recipe, specs, target, sweep_bar)
 else:
-    tuning.show_search(data, recipe, target)
+    with toolbar:
+        target = pick_metric(protocols)
+    show_search(data, recipe, target)

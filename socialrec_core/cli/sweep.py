@@ -21,7 +21,7 @@ from socialrec_core.evaluation.executors import connect
 from socialrec_core.evaluation.jobs import Results
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.statistics import Estimate
-from socialrec_core.evaluation.sweeps import MOST_RUNS, Sweep, grid, spec_of
+from socialrec_core.evaluation.sweeps import MOST_RUNS, Sweep, exported, grid, liked_note, spec_of
 from socialrec_core.history.snippets import as_command
 from socialrec_core.models.params import Spec, Value, written
 
@@ -89,13 +89,15 @@ def _report(data: Dataset, sweep: Sweep, results: Results, csv: Path | None) -> 
     print(shown.to_string(index=False))
     if np.isfinite(trivial := sweep.trivial(results)):
         print(f"Trivial baseline, {sweep.baseline[0].recipe.label}: {trivial:.4f}")
+    if note := liked_note(data, sweep.metric):
+        print(note)
     if best is not None:
         tuned = sweep.recipe_at(best)
         command = as_command(tuned.on(tuned.holdout.test()), data.origin)
         print(f"To score the best point on the test part, which this sweep has not read:\n  {command}")
     if csv:
         try:
-            write_table(table, csv)
+            write_table(exported(data, sweep, results), csv)
         except OSError as error:
             raise DataError(f"{csv} cannot be written: {error.strerror}.") from None
 
@@ -118,7 +120,7 @@ def run(arguments: argparse.Namespace) -> None:
     with connect(arguments.scheduler) as executor:
         print(
             f"{recipe.label} on {options.title(data)}, split {recipe.holdout.label}: validation"
-            f" {sweep.metric.label}, {sweep.averaging}"
+            f" {sweep.metric.label}, mean ± 95% interval over {sweep.repeats}"
             f" ({'higher' if sweep.metric.higher_is_better else 'lower'} is better)",
             flush=True,
         )

@@ -11,6 +11,8 @@ import cachetools
 import numpy as np
 import pandas as pd
 
+from socialrec_core.compute.stopping import checkpoint
+
 CACHE_BYTES = 768 * 2**20
 # Charged to every entry, so that many tiny ones are bounded too.
 _ENTRY_BYTES = 64 * 2**10
@@ -57,7 +59,17 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
         call.apply_defaults()
         return (function, *(getattr(value, "fingerprint", value) for value in call.arguments.values()))
 
-    return wraps(function)(cachetools.cached(_cache, key=key, condition=_ready)(function))
+    remembered = cachetools.cached(_cache, key=key, condition=_ready)(function)
+
+    @wraps(function)
+    def stoppable(*args: P.args, **kwargs: P.kwargs) -> T:
+        # What is worth caching takes long, so work may stop on either side of it. The result is kept.
+        checkpoint()
+        result = remembered(*args, **kwargs)
+        checkpoint()
+        return result
+
+    return stoppable
 
 
 def clear_cache() -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.errors import ParameterError
 from socialrec_core.evaluation.executors import Executor, complete
-from socialrec_core.evaluation.jobs import Job, Results, scores_of
+from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.sweeps import repeated, spec_of, tuning_recipe
 from socialrec_core.models.params import Value
@@ -30,7 +30,10 @@ def searchable(data: Dataset, recipe: Recipe) -> list[str]:
 
 
 class Search:
-    """Starts from `recipe`, so its best is never worse. It proposes only values that the sliders have."""
+    """Starts from `recipe`, so its best is never worse. It proposes only values that the sliders have.
+
+    Each setting is scored on `folds` validation draws. The recipe's test part is never read.
+    """
 
     def __init__(
         self, data: Dataset, recipe: Recipe, names: Sequence[str], metric: str | None = None, folds: int = 3
@@ -42,8 +45,10 @@ class Search:
         self.data, self.folds = data, folds
         self.recipe, self.metric = tuning_recipe(data, recipe, metric)
         self.specs = [spec_of(recipe, name) for name in names]
-        self.trials: dict[Recipe, float] = {}
-        """The mean score of each setting tried, in order; NaN where it failed."""
+        self.scores: dict[Recipe, np.ndarray] = {}
+        """The score on each validation draw of each setting tried, in order; NaN where it failed."""
+        self.problem = ""
+        """Why the last setting that failed did."""
         self._stops = {
             spec.name: sorted({*spec.stops(), getattr(recipe.params, spec.name)}) for spec in self.specs
         }
@@ -55,6 +60,11 @@ class Search:
         start = {name: stops.index(getattr(recipe.params, name)) for name, stops in self._stops.items()}
         self._study.enqueue_trial(start)
         self._open: Trial | None = None
+
+    @property
+    def trials(self) -> dict[Recipe, float]:
+        """The mean score of each setting tried."""
+        return {recipe: float(scores.mean()) for recipe, scores in self.scores.items()}
 
     @property
     def best(self) -> Recipe | None:
@@ -82,8 +92,9 @@ class Search:
                         yield spent()
                         if spent() == 1:
                             return
-            repeats = repeats + 1 if recipe in self.trials else 0
-            self.trials[recipe] = score = float(scores_of(jobs, results, self.metric.name).mean())
+            repeats = repeats + 1 if recipe in self.scores else 0
+            self.scores[recipe] = scores_of(jobs, results, self.metric.name)
+            score, self.problem = float(self.scores[recipe].mean()), problem_of(jobs, results) or self.problem
             worst = -np.inf if self.metric.higher_is_better else np.inf
             self._study.tell(trial, worst if np.isnan(score) else score)
             self._open = None

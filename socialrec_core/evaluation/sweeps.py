@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from socialrec_core.data.checks import counted
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.evaluation.groups import COLD
@@ -105,7 +106,11 @@ class Sweep:
         over: Over = "folds",
         early: Sequence[int] = (),
     ) -> "Sweep":
-        """Sweep `values`, a list for each of one or two parameters, with the rest as in `recipe`."""
+        """Sweep `values`, a list for each of one or two parameters, with the rest as in `recipe`.
+
+        Each point is run `repeats` times: over "folds", which are validation draws inside the recipe's
+        training share, or over "seeds". The recipe's test part is never read.
+        """
         if len(values) not in (1, 2) or not all(map(len, values.values())):
             raise ParameterError("A sweep takes one or two parameters, each with at least one value.")
         if not 1 <= (runs := repeats * prod(map(len, values.values()))) <= MOST_RUNS:
@@ -136,11 +141,10 @@ class Sweep:
         return [spec.name for spec, _ in self.axes]
 
     @property
-    def averaging(self) -> str:
-        """What a point's figure is, such as ``mean ± 95% interval over 5 validation draws``."""
+    def repeats(self) -> str:
+        """What each point is run on, such as ``5 validation draws``."""
         count = len(next(iter(self.points.values())))
-        repeats = "seeds" if self.over == "seeds" else "validation draws"
-        return f"mean ± 95% interval over {count} {repeats}" if count > 1 else "on one validation part"
+        return counted(count, "seed" if self.over == "seeds" else "validation draw")
 
     def table(self, results: Results, iteration: int | None = None) -> pd.DataFrame:
         """A row a point: its values, the mean, its 95% margin, the `shape_margins` band, and any problem.
@@ -174,3 +178,14 @@ class Sweep:
         """Such as ``ω = 0.6``."""
         pairs = zip(self.axes, setting, strict=True)
         return ", ".join(f"{spec.symbol or spec.title} = {written(value)}" for (spec, _), value in pairs)
+
+
+def liked_note(data: Dataset, measure: Metric) -> str:
+    """What counts as a hit, where the metric's value depends on that; otherwise empty."""
+    return data.liked_sentence if measure.protocol.name == "top-n" and data.has("ratings") else ""
+
+
+def exported(data: Dataset, sweep: Sweep, results: Results) -> pd.DataFrame:
+    """A sweep's table for a file, in which list scores say what counted as liked."""
+    table = sweep.table(results)
+    return table.assign(liked=data.origin.liked) if liked_note(data, sweep.metric) else table

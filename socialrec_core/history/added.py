@@ -4,6 +4,8 @@ A saved run holds every parameter that its model had. One that it lacks must not
 but the value at which the model behaves as it did before. Whoever adds a parameter adds it here.
 """
 
+from socialrec_core.errors import ParameterError
+from socialrec_core.models.method import method
 from socialrec_core.models.params import Value
 
 _RATING: dict[str, Value] = {"ridge_by_count": False, "average_unrated": False}
@@ -19,3 +21,17 @@ BEFORE_IT_WAS_ADDED: dict[str, dict[str, Value]] = {
     **dict.fromkeys(("nmf", "nmtf", "mrnmf"), _DESCENT),
 }
 """By model, then by parameter."""
+
+
+def with_added(model: str, preset: str, saved: dict[str, Value]) -> dict[str, Value]:
+    """A saved run's values, and those of the parameters that its model has gained since.
+
+    A new parameter that does nothing in this run is left at its preset. The run is then labelled as
+    it was, and is still known as the same run when it is repeated.
+    """
+    added = {name: value for name, value in BEFORE_IT_WAS_ADDED.get(model, {}).items() if name not in saved}
+    try:
+        params = method(model).params.of(preset, added | saved)
+    except ParameterError:
+        return added | saved
+    return {name: value for name, value in added.items() if not params.idle_reason(name)} | saved

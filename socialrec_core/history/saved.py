@@ -21,7 +21,7 @@ from socialrec_core.evaluation.groups import checked_cold
 from socialrec_core.evaluation.protocols import PROTOCOLS, Scores, checked_ks, metric
 from socialrec_core.evaluation.runs import Point, Recipe, Run
 from socialrec_core.history import formats
-from socialrec_core.history.added import BEFORE_IT_WAS_ADDED
+from socialrec_core.history.added import with_added
 from socialrec_core.history.formats import FORMAT
 from socialrec_core.models.params import Value, unknown
 
@@ -159,7 +159,7 @@ def _splitter(stored: formats.Split) -> Splitter:
 
 def _recipe(stored: formats.Recipe) -> Recipe:
     _check_names("protocol", stored.protocols, PROTOCOLS)
-    values = tuple((BEFORE_IT_WAS_ADDED.get(stored.model, {}) | stored.parameters).items())
+    values = tuple(with_added(stored.model, stored.preset, stored.parameters).items())
     scoring = tuple(stored.protocols), checked_ks(stored.ks), checked_cold(stored.cold)
     recipe = Recipe(stored.model, stored.preset, values, stored.seed, _splitter(stored.split), *scoring)
     return recipe if obstacle(recipe) else recipe.having({})

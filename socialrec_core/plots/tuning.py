@@ -8,13 +8,14 @@ import plotly.graph_objects as go
 from socialrec_core.evaluation.jobs import Results
 from socialrec_core.evaluation.search import Search
 from socialrec_core.evaluation.sweeps import Sweep
-from socialrec_core.models.method import method
 from socialrec_core.models.params import written
 from socialrec_core.plots.style import BLUE, GREY, ORANGE, SEQUENTIAL, better, colour, faded, figure
 
 _STAR = {"symbol": "star", "size": 18, "color": ORANGE, "line": {"width": 1, "color": "#16202C"}}
 _RING = {"symbol": "circle-open", "size": 24, "color": GREY, "line": {"width": 2}}
 _MOST_LABELLED_CELLS = 144
+# A click counts for the nearest point at any distance, so all of a cell answers, however wide it is.
+_CLICKS: dict[str, Any] = {"clickmode": "event+select", "hovermode": "closest", "hoverdistance": -1}
 
 
 def _marks(sweep: Sweep, results: Results, current: bool) -> list[tuple[str, int, dict[str, Any]]]:
@@ -28,8 +29,8 @@ def _marks(sweep: Sweep, results: Results, current: bool) -> list[tuple[str, int
 
 def _level(chart: go.Figure, name: str, x: list[Any], value: float) -> None:
     line = {"color": GREY, "dash": "dash", "width": 2}
-    hover = f"{name}: %{{y:.4f}}<extra></extra>"
-    chart.add_scatter(x=x, y=[value] * len(x), name=name, mode="lines", line=line, hovertemplate=hover)
+    label = f"{name}: {value:.4f}"
+    chart.add_scatter(x=x, y=[value] * len(x), name=label, mode="lines", line=line, hoverinfo="skip")
 
 
 def sweep_curve(sweep: Sweep, results: Results, current: bool = False, height: int = 420) -> go.Figure:
@@ -38,7 +39,7 @@ def sweep_curve(sweep: Sweep, results: Results, current: bool = False, height: i
     linear = spec.kind in ("number", "integer") and not spec.log
     x = list(stops) if linear else list(range(len(stops)))
     y_title = better(f"Validation {sweep.metric.label}", sweep.metric.higher_is_better)
-    chart = figure(spec.label, y_title, height=height, clickmode="event+select", hoverdistance=40)
+    chart = figure(spec.label, y_title, height=height, **_CLICKS)
     room = 0.04 * (np.ptp(np.array(x)) or 1)
     span = [np.min(x) - room, np.max(x) + room]
     chart.update_xaxes(tickvals=x, ticktext=[written(stop) for stop in stops], range=span)
@@ -56,12 +57,12 @@ def sweep_curve(sweep: Sweep, results: Results, current: bool = False, height: i
         line = {"color": colour(index), "width": 2, "dash": "dot"}
         early = sweep.table(results, iteration)[name]
         chart.add_scatter(
-            x=x, y=early, name=f"Iteration {iteration}", mode="lines", line=line, hoverinfo="y+name"
+            x=x, y=early, name=f"Iteration {iteration}", mode="lines", line=line, hoverinfo="skip"
         )
     chart.add_scatter(
         x=x,
         y=mean.tolist(),
-        name=f"Mean over {sweep.over}, with its 95% band",
+        name=f"Mean of {sweep.repeats}, with its 95% band" if margin.any() else sweep.metric.label,
         mode="lines+markers",
         line={"color": BLUE, "width": 3},
         marker={"size": 10},
@@ -83,7 +84,7 @@ def sweep_map(sweep: Sweep, results: Results, current: bool = False) -> go.Figur
     table, higher = sweep.table(results), sweep.metric.higher_is_better
     mean = table[sweep.metric.name].to_numpy()
     x, y = np.divmod(np.arange(len(mean)), len(rows))
-    chart = figure(across.label, down.label, height=460, clickmode="event+select", hoverdistance=60)
+    chart = figure(across.label, down.label, height=460, **_CLICKS)
     for update, stops in ((chart.update_xaxes, columns), (chart.update_yaxes, rows)):
         ticks = {"tickvals": list(range(len(stops))), "ticktext": [written(stop) for stop in stops]}
         update(range=[-0.5, len(stops) - 0.5], showgrid=False, **ticks)
@@ -134,7 +135,7 @@ def search_progress(search: Search) -> go.Figure:
     best, trials = (np.fmax if higher else np.fmin).accumulate(scores), np.arange(1, len(scores) + 1)
     chart = figure("Trial", better(f"Validation {search.metric.label}", higher), height=380)
     chart.update_xaxes(tick0=0, dtick=int(np.ceil(len(scores) / 10)))
-    title = method(search.recipe.model).title
+    title = search.recipe.method.title
     chart.add_scatter(
         x=trials, y=best, name="Best so far", mode="lines", line={"color": ORANGE, "width": 3, "shape": "hv"}
     )

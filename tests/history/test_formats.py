@@ -53,7 +53,9 @@ def test_a_format_1_run_opens_whole_under_its_dataset_and_can_be_restored(opened
     assert recipe.holdout == Holdout(**stored["recipe"]["holdout"])
     assert (list(recipe.protocols), run.origin.liked) == (stored["recipe"]["protocols"], "any")
     assert belongs_to(saved, CLASSROOM) and not obstacle(recipe)
-    assert vars(recipe.params) == BEFORE_IT_WAS_ADDED.get(recipe.model, {}) | stored["recipe"]["parameters"]
+    added = BEFORE_IT_WAS_ADDED.get(recipe.model, {}).items()
+    in_play = {name: value for name, value in added if not recipe.params.idle_reason(name)}
+    assert vars(recipe.params).items() >= (in_play | stored["recipe"]["parameters"]).items()
     assert loads(dumps([saved])) == [saved]
 
 
@@ -68,6 +70,11 @@ def test_an_imf_run_from_before_the_pull_is_restored_without_it_and_gives_its_sc
     old = opened["imf, recommended"].run
     assert old.recipe.params.pull == 0 < Recipe.of(CLASSROOM, "imf").params.pull
     assert finish(CLASSROOM, old.recipe).scores["rmse"] == pytest.approx(old.scores["rmse"], abs=1e-3)
+
+
+def test_a_new_parameter_that_does_nothing_leaves_an_old_run_the_same_run(opened):
+    old = opened["mf, recommended"].run.recipe
+    assert old == Recipe.of(CLASSROOM, "mf", values={"iterations": old.params.iterations})
 
 
 def test_a_repeated_run_gets_its_new_scores_and_keeps_its_name(tmp_path):

@@ -36,7 +36,7 @@ class Ticked:
     ids: list[str] | None = None
     """The runs that are ticked; None until the user has chosen."""
     imports: int = 0
-    """A new number empties the file uploader."""
+    """A new number empties the file uploader, and closes its menu."""
 
 
 def _candidates(tab: Tab, run: Run) -> Iterator[Source]:
@@ -158,19 +158,19 @@ def _actions(store: Store, chosen: list[SavedRun], source: Source | None) -> Non
 def _importer(store: Store) -> None:
     kept = current_tab().keep(Ticked)
     key = f"import:{kept.imports}"
-    with st.popover("Import", help="Add runs that were exported before.", icon=":material/upload:"):
-        help = "A file made by Export. Runs that are here already stay as they are."
-        upload = st.file_uploader(
-            "A file of runs", "json", key=key, help=help, max_upload_size=MOST_BYTES >> 20
-        )
-    if upload:
-        try:
-            runs = loads(upload.getvalue())
-            notify(f"{add(store, runs)} of the file's {len(runs)} runs were new.", ":material/upload:")
-        except SocialrecError as error:
-            st.error(plain(f"{upload.name}: {error} Nothing was imported."))
-        else:
+
+    def take() -> None:
+        if upload := st.session_state[key]:
+            try:
+                runs = loads(upload.getvalue())
+                notify(f"{add(store, runs)} of the file's {len(runs)} runs were new.", ":material/upload:")
+            except SocialrecError as error:
+                st.error(plain(f"{upload.name}: {error} Nothing was imported."))
             kept.imports += 1
+
+    help = "Add runs that were exported before. Runs that are here already stay as they are."
+    with st.popover("Import", help=help, icon=":material/upload:", key=f"{key}:menu"):
+        st.file_uploader("A file of runs", "json", key=key, on_change=take, max_upload_size=MOST_BYTES >> 20)
 
 
 def _curves(chosen: list[SavedRun], titles: list[str]) -> None:

@@ -1,12 +1,10 @@
 """Many runs on a page: a button starts them, and the page fills in as they finish."""
 
-import json
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
@@ -15,12 +13,10 @@ from socialrec_core.evaluation.jobs import Job, Results
 from socialrec_core.ui.tab.state import current_tab
 from socialrec_core.ui.tasks.progress import follow
 from socialrec_core.ui.tasks.task import Report, Task, Work
-from socialrec_core.ui.widgets.live_chart import LiveChart
 
 _DATASETS_KEPT = 3
 _JOBS_KEPT = 5000
 
-Figure = Callable[[], go.Figure]
 Draw = Callable[[str], None]
 """Draws what is finished. Its argument makes keys unique while work goes on, and is empty otherwise."""
 
@@ -56,13 +52,11 @@ def on_request(
     help: str,
     draw: Draw,
     toolbar: Any,
-    figure: Figure | None = None,
     disabled: bool = False,
 ) -> None:
     """A button in `toolbar` that starts `work`, known by `key`, and gives way to its progress and Stop.
 
     While it runs, `draw` is called as the reports' `latest` changes, and when it ends the page is rerun.
-    Meanwhile a lone `figure`, which is updated in place, may stand in for `draw`.
     """
     asked = current_tab().keep(Asked)
 
@@ -76,16 +70,10 @@ def on_request(
         toolbar.button(label, help=help, on_click=start, icon=icon, type="primary", disabled=disabled)
         return
     area = st.empty()
-    with area.container():
-        live_chart = LiveChart() if figure else None
 
     def redraw(latest: Any) -> None:
-        if figure and live_chart:
-            # Plotly's own JSON writes a gap as null; a browser refuses NaN.
-            live_chart.show(go.Figure(json.loads(figure().to_json()), _validate=False))
-        else:
-            with area.container():
-                draw(f"live:{latest}")
+        with area.container():
+            draw(f"live:{latest}")
 
     try:
         follow(task, redraw, toolbar, "Starting", resumable=False)
@@ -96,9 +84,7 @@ def on_request(
     st.rerun()
 
 
-def run_jobs(
-    data: Dataset, jobs: Sequence[Job], label: str, draw: Draw, toolbar: Any, figure: Figure | None = None
-) -> bool:
+def run_jobs(data: Dataset, jobs: Sequence[Job], label: str, draw: Draw, toolbar: Any) -> bool:
     """The button, in `toolbar`; then `draw`. True if all is done."""
     results, wanted, kept = results_of(data), dict.fromkeys(jobs), current_tab().shelf.keep(Finished)
 
@@ -114,7 +100,7 @@ def run_jobs(
 
     key, finished = (data.fingerprint, hash(tuple(wanted))), sum(job in results for job in wanted)
     help = f"{len(wanted)} runs, of which this tab has already done {finished}."
-    on_request(key, work, label, help, draw, toolbar, figure=figure, disabled=finished == len(wanted))
+    on_request(key, work, label, help, draw, toolbar, disabled=finished == len(wanted))
     if finished < len(wanted) and current_tab().keep(Asked).key == key:
         toolbar.caption(f"{finished} of {len(wanted)} runs are done.", width="content")
     with st.empty().container():

@@ -16,7 +16,8 @@ T = TypeVar("T")
 # Work that ends sooner than this shows no bar, which would only flicker.
 _QUIET_SECONDS = 0.3
 _SECONDS_BETWEEN_REPORTS = 0.15
-_SECONDS_BETWEEN_DRAWINGS = 0.4
+# A chart is blank for a moment each time that it is replaced, so more drawings would flicker.
+_SECONDS_BETWEEN_DRAWINGS = 1.0
 # Drawing competes with the work for the interpreter, so it rests this many times as long as it took.
 _REST_AFTER_DRAWING = 5
 _BAR_WIDTH = 300
