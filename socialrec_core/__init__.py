@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from socialrec_core.errors import DataError, DivergenceError, ParameterError, PluginError, SocialrecError
 
 if TYPE_CHECKING:
+    from socialrec_core.charting import charts
     from socialrec_core.comparing import compare
     from socialrec_core.data.dataset import Dataset
     from socialrec_core.data.loading import load
@@ -25,6 +26,7 @@ __all__ = [
     "ParameterError",
     "PluginError",
     "SocialrecError",
+    "charts",
     "compare",
     "evaluate",
     "export_split",
@@ -41,6 +43,7 @@ __all__ = [
 # Imported on first use, so that `socialrec --help` and the launcher do not wait for numba and pandas.
 _MODULES = {
     "Dataset": "data.dataset",
+    "charts": "charting",
     "compare": "comparing",
     "evaluate": "evaluation.crossval",
     "export_split": "data.splits.export",

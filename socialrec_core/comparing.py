@@ -15,6 +15,7 @@ from tqdm import tqdm
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.reading.results import read_table
 from socialrec_core.data.splits import Splitter, splitter
+from socialrec_core.display import in_notebook
 from socialrec_core.errors import ParameterError, SocialrecError
 from socialrec_core.evaluation.contest import Contest, Entrant
 from socialrec_core.evaluation.executors import connect
@@ -106,7 +107,12 @@ def _play(contest: Contest, scheduler: str | None, progress: bool) -> Results:
     plan, waiting = contest.comparison, [label for label, jobs in contest.comparison.rows.items() if jobs]
     with (
         connect(scheduler) as executor,
-        tqdm(unit="run", leave=False, miniters=0, disable=None if progress else True) as bar,
+        tqdm(
+            unit="run",
+            leave=False,
+            miniters=0,
+            disable=(False if in_notebook() else None) if progress else True,
+        ) as bar,
         closing(contest.play(results, executor)) as counts,
     ):
         for finished, bar.total in counts:
@@ -197,5 +203,5 @@ def compare(
         rival=rival,
         tables=_tables(results),
     )
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    watched = sys.stderr.isatty() or in_notebook()
     return Standings.of(contest, _play(contest, scheduler, watched if progress is None else progress))

@@ -85,6 +85,11 @@ class Dataset:
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, {self.summary()})"
 
+    def _repr_html_(self) -> str:
+        from socialrec_core.data.describe import html_of
+
+        return html_of(self)
+
     def ids(self, side: Side) -> Ids:
         return self.users if side == "users" else self.items
 

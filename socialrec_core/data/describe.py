@@ -6,8 +6,10 @@ from scipy.sparse import csr_array
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes, row_sizes
+from socialrec_core.display import card
 
 _TAGS_SHOWN = 8
+_ROWS_IN_NOTEBOOKS = 5
 
 
 def previews(data: Dataset, rows: int = 200) -> dict[str, pd.DataFrame]:
@@ -34,6 +36,46 @@ def previews(data: Dataset, rows: int = 200) -> dict[str, pd.DataFrame]:
         tags = pd.DataFrame({"tag": data.tag_names, "items": column_sizes(data.tags)})
         tables["Tags"] = tags.nlargest(rows, "items")
     return tables
+
+
+def counts(data: Dataset) -> list[tuple[str, int | float | str, str]]:
+    """The headline figures: each one's name, value and meaning."""
+    facts = data.summary()
+    pairs = "Ratings" if data.has("ratings") else "Pairs"
+    links = "Trust links" if data.directed else "Friendships"
+    return [
+        ("Users", facts["users"], f"{facts['active_users']:,} have rated or visited something."),
+        ("Items", facts["items"], "Everything that was rated or visited."),
+        (
+            f"Training {pairs.lower()}" if data.given else pairs,
+            facts["interactions"],
+            "Distinct pairs of a user and an item, after duplicates are resolved.",
+        ),
+        *(
+            (
+                f"{part.title()} {pairs.lower()}",
+                data.given[part].nnz,
+                f"The {part} part that came with the data. It is not in the other counts of pairs.",
+            )
+            for part in ("validation", "test")
+            if part in data.given
+        ),
+        (
+            "Density",
+            f"{100 * float(facts['density']):.3g}%",
+            "The share of all user and item pairs with a value.",
+        ),
+        (links, facts["links"], "Trust runs one way. A friendship is mutual and counts once."),
+        ("Tags", facts["tags"], "Distinct tags, genres and categories of items."),
+        ("Places", facts["places"], "Items that have coordinates."),
+    ]
+
+
+def html_of(data: Dataset) -> str:
+    figures = {name: value for name, value, _ in counts(data) if value}
+    first_rows = next(iter(previews(data, _ROWS_IN_NOTEBOOKS).values()))
+    title = data.name + " (synthetic)" * data.synthetic
+    return card(title, figures, [data.credit, " ".join(remarks(data))], first_rows, data.notes)
 
 
 def remarks(data: Dataset) -> list[str]:

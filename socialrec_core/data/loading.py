@@ -13,6 +13,7 @@ from socialrec_core.data.catalogue import CATALOGUE, fetch
 from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.data.liked import Liked, checked_liked
 from socialrec_core.data.reading.asking import as_argument, file_at, read_files
+from socialrec_core.data.reading.assemble import Progress
 from socialrec_core.data.reading.files import File, from_paths, on_disk, parsing
 from socialrec_core.data.reading.mapping import (
     FILE_NAME,
@@ -26,6 +27,7 @@ from socialrec_core.data.reading.plan import declared_file
 from socialrec_core.data.reading.vocabulary import ROLES
 from socialrec_core.data.samples import SAMPLES, sample
 from socialrec_core.data.world import dials_in, world
+from socialrec_core.display import progress
 from socialrec_core.errors import DataError, ParameterError
 
 Source = str | PathLike[str]
@@ -80,14 +82,15 @@ def load(
     setting = checked_liked(liked)
     files = [_keyword_file(keyword, table) for keyword, table in tables.items() if table is not None]
     mapping = None if settings is None else from_document({"version": VERSION, **settings}, "settings")
-    if isinstance(source, pd.DataFrame):
-        data = read_files([File.of_frame("frame", source), *files], "data", mapping=mapping, fix=as_argument)
-    elif files or mapping:
-        paths = [] if source is None else _paths(source)
-        files = [*from_paths(paths), *files]
-        data = read_files(files, "data", mapping=mapping or _mapping_for(files, paths), fix=as_argument)
-    else:
-        data = _from_source(source)
+    with progress("Loading") as report:
+        if isinstance(source, pd.DataFrame):
+            data = read_files([File.of_frame("frame", source), *files], "data", report, mapping, as_argument)
+        elif files or mapping:
+            paths = [] if source is None else _paths(source)
+            files = [*from_paths(paths), *files]
+            data = read_files(files, "data", report, mapping or _mapping_for(files, paths), as_argument)
+        else:
+            data = _from_source(source, report)
     return (data if name is None else replace(data, name=name)).with_liked(setting)
 
 
@@ -127,11 +130,11 @@ def _paths(source: Any) -> list[Path]:
     return [paths[0].parent] if len(paths) == 1 and paths[0].name == FILE_NAME else paths
 
 
-def _from_source(source: Any) -> Dataset:
+def _from_source(source: Any, report: Progress) -> Dataset:
     only = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
     if isinstance(only, str) and not _exists(only):
         if only in (*SAMPLES, *CATALOGUE):
-            return sample(only) if only in SAMPLES else fetch(only)
+            return sample(only) if only in SAMPLES else fetch(only, report)
         if dials := dials_in(only):
             return world(**dials)
     paths = _paths(source)
@@ -139,7 +142,7 @@ def _from_source(source: Any) -> Dataset:
     name = first.name if first.is_dir() else first.parent.name if len(paths) > 1 else first.name.split(".")[0]
     files = from_paths(paths)
     data = read_files(
-        files, name or "data", mapping=_mapping_for(files, paths), fix=file_at(_mapping_path(paths))
+        files, name or "data", report, _mapping_for(files, paths), file_at(_mapping_path(paths))
     )
     return replace(data, origin=Origin(tuple(str(path.resolve()) for path in paths)))
 

@@ -1,14 +1,15 @@
 """Score one model on held-out data."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.splits import Splitter, splitter
+from socialrec_core.display import progress
 from socialrec_core.errors import DivergenceError
-from socialrec_core.evaluation.runs import Recipe, Run, finish
+from socialrec_core.evaluation.runs import Recipe, Run, Runner
 from socialrec_core.models.method import Method
 
 FOLDS = 5
@@ -71,7 +72,21 @@ def evaluate(
     else:
         holdouts = splitter(data, split, seed=seed).folds(FOLDS if folds is None else folds)
     recipe = Recipe.of(data, model, preset, values, seed, holdouts[0], protocols, ks, cold)
-    return scores_by_fold(finish(data, recipe.on(holdout)) for holdout in holdouts)
+    with progress("Scoring") as report:
+        return scores_by_fold(_runs(data, recipe, holdouts, report))
+
+
+def _runs(
+    data: Dataset, recipe: Recipe, holdouts: Sequence[Splitter], report: Callable[[float, str], None]
+) -> Iterator[Run]:
+    for fold, holdout in enumerate(holdouts):
+        runner, text = (
+            Runner(data, recipe.on(holdout)),
+            f"{recipe.method.title}, fold {fold + 1} of {len(holdouts)}",
+        )
+        for _ in runner:
+            report((fold + runner.share) / len(holdouts), text)
+        yield runner.finish()
 
 
 def scores_by_fold(runs: Iterable[Run]) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import PART_NAMES, Dataset, Side
 from socialrec_core.data.ids import Ids
 from socialrec_core.data.sparse import entry_rows, pattern, row_sizes, select_entries, transpose, with_values
+from socialrec_core.display import card, progress
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.graphs.communities import (
     ISOLATED,
@@ -40,6 +41,7 @@ Source = Literal["all", "links", "tags"]
 
 THRESHOLD = 0.15
 NEIGHBOURS = 10
+_COMMUNITIES_LISTED = 8
 # The least weight of a trust edge: two friends may have rated nothing in common.
 TRUST_FLOOR = 0.1
 # Minimum overlap and shrinkage. Cosine already discounts a small overlap; Pearson over two cells is ±1.
@@ -76,6 +78,21 @@ class Network:
             f"Network({len(self.ids)} {self.side}, {self.adjacency.nnz // 2} edges, "
             f"{len(self.sizes)} communities, modularity {self.modularity:.3f})"
         )
+
+    def _repr_html_(self) -> str:
+        figures = {
+            self.side.title(): len(self.ids),
+            "Edges": self.adjacency.nnz // 2,
+            "Communities": len(self.sizes),
+            "Modularity": f"{self.modularity:.3f}",
+            "Without edges": int((self.degree == 0).sum()),
+        }
+        leaders = self.leaders[:_COMMUNITIES_LISTED]
+        numbers = self.community[leaders]
+        largest = pd.DataFrame(
+            {"community": numbers, self.side: self.sizes[numbers], "leading core": self.ids.names[leaders]}
+        )
+        return card(f"Network of {self.side}", figures, ["sr.charts(network) draws it."], largest)
 
     @property
     def adjacency(self) -> csr_array:
@@ -201,8 +218,10 @@ def network(
     _check_range("cores", cores, Integral, 1, np.inf)
     if source == "links":
         threshold, neighbours = 0, 0
-    graph = _edges(data, side, source, threshold, neighbours)
-    labels, ranks, quality = _partition(data, side, source, threshold, neighbours, communities, seed)
+    with progress(f"Finding similar {side}") as report:
+        graph = _edges(data, side, source, threshold, neighbours)
+        report(0.5, "Finding communities")
+        labels, ranks, quality = _partition(data, side, source, threshold, neighbours, communities, seed)
     core = find_cores(labels, ranks, cores, core_share)
     return Network(data.ids(side), side, source, graph, labels, ranks, core, quality)
 

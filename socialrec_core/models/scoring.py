@@ -13,6 +13,7 @@ from socialrec_core.compute.top import NOTHING, Top, top_of_block
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.ids import UNSEEN, Ids
 from socialrec_core.data.sparse import column_sizes, pattern, row_sizes
+from socialrec_core.display import card
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.models.known import Known, Newcomer, distinct_positions, known_of
 from socialrec_core.models.parts.friend_paths import self_and_friends
@@ -123,6 +124,8 @@ class Model(ABC):
     """Scores are on the rating scale, and `predict` clips them to it."""
     keeps_dataset: ClassVar[bool] = True
     """The training data stays in `data`, and is saved too. Built-in models keep only `known` instead."""
+    description = ""
+    """Which model this is, and with which settings it was trained on which data. `fit` sets it."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -136,6 +139,27 @@ class Model(ABC):
     def __getstate__(self) -> dict[str, Any]:
         """What a pickle or a model file holds."""
         return attributes(self)
+
+    def __repr__(self) -> str:
+        known, name = self.known, self.description or type(self).__name__
+        return f"Model({name}: {len(known.users)} users, {len(known.items)} items)"
+
+    def _repr_html_(self) -> str:
+        known = self.known
+        figures: dict[str, object] = {
+            "Users": len(known.users),
+            "Items": len(known.items),
+            "Trained on pairs": known.seen.nnz,
+        }
+        if (vectors := self.vectors()) is not None:
+            figures["Factors"] = vectors[0].shape[1]
+        scores = (
+            "Its scores are predicted ratings."
+            if self.predicts_ratings
+            else "Its scores only order a user's items."
+        )
+        calls = "Ask it to predict(users, items), recommend(user) or similar_items(item), or save(path) it."
+        return card(self.description or type(self).__name__, figures, [f"{scores} {calls}"])
 
     # By position: what a subclass supplies, and what the rest of the package calls.
 

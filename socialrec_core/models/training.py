@@ -1,7 +1,6 @@
 """Training as a generator: the caller owns the loop, so it can draw, pause, step or stop."""
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.display import progress
 from socialrec_core.errors import DataError, DivergenceError, ParameterError
 from socialrec_core.graphs.social import with_relative_links
 from socialrec_core.models.guard import blamed_on, guard_model, own_copy, place_of
@@ -104,7 +104,14 @@ def fit(name: ModelName, data: Dataset, preset: str = "recommended", seed: int =
     >>> list(model.recommend("Bear", n=3))
     ['item', 'score']
     """
-    return deque(train(name, data, preset, seed, **values), maxlen=1)[0].model
+    steps, chosen = train(name, data, preset, seed, **values), method(name)
+    limit = max(getattr(chosen.params.of(preset, values), "iterations", 1), 1)
+    with progress(title := f"Training {chosen.title}") as report:
+        for step in steps:
+            report(step.iteration / limit, title)
+    settings = ", ".join([preset, *(f"{parameter}={value}" for parameter, value in values.items())])
+    step.model.description = f"{chosen.title} ({settings}) on {data.name}"
+    return step.model
 
 
 def _plugin_steps(chosen: Method, data: Dataset, params: Params, rng: np.random.Generator) -> Iterator[Step]:

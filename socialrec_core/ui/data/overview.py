@@ -3,7 +3,7 @@
 import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.describe import previews, remarks
+from socialrec_core.data.describe import counts, previews, remarks
 from socialrec_core.data.samples import SAMPLES
 from socialrec_core.plots.distributions import distributions
 from socialrec_core.ui.widgets.display import chart
@@ -37,35 +37,6 @@ def show(data: Dataset) -> None:
 
 
 def _counts(data: Dataset) -> None:
-    facts = data.summary()
-    pairs = "Ratings" if data.has("ratings") else "Pairs"
-    links = "Trust links" if data.directed else "Friendships"
-    shown = [
-        ("Users", facts["users"], f"{facts['active_users']:,} have rated or visited something."),
-        ("Items", facts["items"], "Everything that was rated or visited."),
-        (
-            f"Training {pairs.lower()}" if data.given else pairs,
-            facts["interactions"],
-            "Distinct pairs of a user and an item, after duplicates are resolved.",
-        ),
-        *(
-            (
-                f"{part.title()} {pairs.lower()}",
-                data.given[part].nnz,
-                f"The {part} part that came with the data. It is not in the other counts of pairs.",
-            )
-            for part in ("validation", "test")
-            if part in data.given
-        ),
-        (
-            "Density",
-            f"{100 * float(facts['density']):.3g}%",
-            "The share of all user and item pairs with a value.",
-        ),
-        (links, facts["links"], "Trust runs one way. A friendship is mutual and counts once."),
-        ("Tags", facts["tags"], "Distinct tags, genres and categories of items."),
-        ("Places", facts["places"], "Items that have coordinates."),
-    ]
     row = st.container(horizontal=True, horizontal_alignment="distribute", border=True)
-    for label, value, meaning in shown:
+    for label, value, meaning in counts(data):
         row.metric(label, value if isinstance(value, str) else f"{value:,}", help=meaning, width="content")
