@@ -12,7 +12,7 @@ from socialrec_core.evaluation.contest import Contest
 from socialrec_core.evaluation.jobs import Results
 from socialrec_core.evaluation.tables import Table, tables_of
 from socialrec_core.plots import comparing
-from socialrec_core.plots.style import CHART_CONFIG
+from socialrec_core.plots.style import Chart
 
 _STYLE = """body { font: 16px/1.5 system-ui, sans-serif; color: #16202c; max-width: 64rem; margin: auto; }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
@@ -54,7 +54,7 @@ def charts_of(contest: Contest, results: Results) -> dict[str, go.Figure]:
 
 
 def _on_white(chart: go.Figure) -> go.Figure:
-    return go.Figure(chart).update_layout(template="plotly_white")
+    return Chart(chart).update_layout(template="plotly_white")
 
 
 def save_svgs(charts: Mapping[str, go.Figure], folder: Path) -> None:
@@ -99,7 +99,7 @@ def html_report(contest: Contest, results: Results) -> bytes:
     """The answer, with every table and chart."""
     data, tables = contest.data, tables_of(contest, results)
     charts = {
-        name: _on_white(chart).to_html(full_html=False, include_plotlyjs=False, config=CHART_CONFIG)
+        name: _on_white(chart).to_html(full_html=False, include_plotlyjs=False)
         for name, chart in charts_of(contest, results).items()
     }
     about = (

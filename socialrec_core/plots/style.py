@@ -26,6 +26,28 @@ CHART_CONFIG: dict[str, Any] = {
 """The tool bar of every chart, on the pages and in exported files. Its camera saves SVG."""
 
 
+class Chart(go.Figure):
+    """A figure that keeps `CHART_CONFIG` wherever a user shows or saves it, as in a notebook."""
+
+    def show(self, *args: Any, **options: Any) -> None:
+        super().show(*args, **{"config": dict(CHART_CONFIG)} | options)
+
+    def to_html(self, *args: Any, **options: Any) -> str:
+        return super().to_html(*args, **{"config": CHART_CONFIG} | options)
+
+    def write_html(self, *args: Any, **options: Any) -> None:
+        super().write_html(*args, **{"config": CHART_CONFIG} | options)
+
+    def _ipython_display_(self) -> None:
+        # Imported here, because it is slow and only notebooks need it.
+        from plotly.io import renderers
+
+        if renderers.render_on_display and renderers.default:
+            self.show()
+        else:
+            super()._ipython_display_()
+
+
 def colour(index: int) -> str:
     """The colour of a series or group; grey for a negative index, which means none."""
     return GREY if index < 0 else PALETTE[index % len(PALETTE)]
@@ -62,4 +84,4 @@ def base_layout(x: str, y: str, title: str = "", height: int = 320) -> dict[str,
 
 def figure(x: str, y: str, title: str = "", height: int = 320, **layout: Any) -> go.Figure:
     """An empty chart with axes named `x` and `y`. `layout` is as for `update_layout`."""
-    return go.Figure(layout=base_layout(x, y, title, height)).update_layout(**layout)
+    return Chart(layout=base_layout(x, y, title, height)).update_layout(**layout)

@@ -11,7 +11,7 @@ import socialrec_core as sr
 from socialrec_core.cli import main
 from socialrec_core.data.sparse import contains, entry_rows
 from socialrec_core.data.splits import Holdout, split
-from socialrec_core.evaluation.lineup import lineup
+from socialrec_core.evaluation.lineup import LINEUPS, lineup
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.sweeps import Sweep
 from socialrec_core.models.method import methods
@@ -52,6 +52,7 @@ def test_p_is_corrected_for_the_number_of_rows():
 
 
 def test_the_usual_models_suit_the_data():
+    assert {name for names in LINEUPS.values() for name in names} <= set(methods())
     city = sr.load("city")
     assert {"social-ease", "mrnmf", "popular"} <= set(lineup(city, "top-n"))
     assert "stlistrank-mf" not in lineup(city, "top-n")

@@ -107,3 +107,12 @@ def test_users_text_stays_text_and_the_report_offers_no_upload(folder):
 def test_charts_save_as_svg(standings, tmp_path):
     save_svgs({"comparison": standings.charts["comparison"]}, tmp_path)
     assert "Most popular" in "".join(ElementTree.parse(tmp_path / "comparison.svg").getroot().itertext())
+
+
+def test_a_chart_offers_no_upload_in_a_notebook_or_a_file_of_the_users(standings, tmp_path, monkeypatch):
+    chart, shown = standings.charts["comparison"], []
+    monkeypatch.setattr("plotly.io.show", lambda figure, **options: shown.append(options["config"]))
+    chart.show()
+    assert shown[0]["showSendToCloud"] is False
+    chart.write_html(tmp_path / "chart.html", include_plotlyjs=False)
+    assert '"showSendToCloud": false' in (tmp_path / "chart.html").read_text(encoding="utf-8")
