@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import column_sizes
 from socialrec_core.models.known import Newcomer
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params
 from socialrec_core.models.scoring import Model, gather
+from socialrec_core.solvers.paths import Paths
 
 
 class PopularModel(Model):
@@ -25,6 +28,11 @@ class PopularModel(Model):
 
     def item_rows(self, users: np.ndarray) -> np.ndarray:
         return np.tile(self.audience, (len(users), 1))
+
+    def top_items(self, users: np.ndarray, n: int) -> Top:
+        # With no paths to add, this reads down the most liked items and skips each user's own.
+        no_paths = Paths(csr_array((len(self.known.users), 0)), csr_array((0, len(self.audience))))
+        return no_paths.top(users, n, self.known.seen, self.audience)
 
     def for_newcomer(self, person: Newcomer) -> Model:
         return self.alone(person)

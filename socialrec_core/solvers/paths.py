@@ -52,6 +52,14 @@ def _at(
 
 
 @kernel
+def _dot(left: np.ndarray, row: int, right: np.ndarray, column: int) -> float:
+    result = 0.0
+    for factor in range(left.shape[1]):
+        result += left[row, factor] * right[column, factor]
+    return result
+
+
+@kernel
 def _top(
     start: int,
     stop: int,
@@ -60,7 +68,10 @@ def _top(
     second: Arrays,
     excluded: Arrays,
     prior: np.ndarray,
-    by_prior: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    ceilings: np.ndarray,
+    by_ceiling: np.ndarray,
     positions: np.ndarray,
     scores: np.ndarray,
 ) -> None:
@@ -83,16 +94,24 @@ def _top(
                     reached[end] = True
                     sums[end] += weight * second[2][cell]
         for slot in range(count):
-            totals[slot] = sums[ends[slot]] + prior[ends[slot]]
-        for slot in best[: best_places(totals[:count], scores.shape[1], spare, best)]:
+            totals[slot] = sums[ends[slot]] + ceilings[ends[slot]]
+        # Without factors a ceiling is the score itself, so only the best few need a second look.
+        chosen = count if left.shape[1] else best_places(totals[:count], scores.shape[1], spare, best)
+        for pick in range(chosen):
+            slot = pick if left.shape[1] else np.int64(best[pick])
             if totals[slot] > worst:
-                worst = insert(positions, scores, place, np.int64(ends[slot]), totals[slot])
-        # A column that no path reaches scores its prior alone, so the first few by prior are enough.
-        for unreached in by_prior:
-            if prior[unreached] <= worst:
+                column = np.int64(ends[slot])
+                score = sums[column] + prior[column] + _dot(left, place, right, column)
+                if score > worst:
+                    worst = insert(positions, scores, place, column, score)
+        # A column that no path reaches scores at most its ceiling, so the first few are enough.
+        for column in by_ceiling:
+            if ceilings[column] <= worst:
                 break
-            if not reached[unreached]:
-                worst = insert(positions, scores, place, unreached, prior[unreached])
+            if not reached[column]:
+                score = prior[column] + _dot(left, place, right, column)
+                if score > worst:
+                    worst = insert(positions, scores, place, column, score)
         for slot in range(count):
             sums[ends[slot]], reached[ends[slot]] = 0, False
 
@@ -147,10 +166,24 @@ class Paths:
         self._run(_at, rows, self.second.shape[1], np.ascontiguousarray(columns, np.int32), out)
         return out
 
-    def top(self, rows: np.ndarray, n: int, excluded: csr_array, prior: np.ndarray) -> Top:
-        """Each row's `n` best columns once `prior` is added to it, less its `excluded` cells."""
-        top = Top.empty(len(rows), n)
-        self._run(_top, rows, arrays(excluded), prior, np.argsort(-prior, kind="stable"), *top)
+    def top(
+        self,
+        rows: np.ndarray,
+        n: int,
+        excluded: csr_array,
+        prior: np.ndarray,
+        factors: tuple[np.ndarray, np.ndarray] | None = None,
+    ) -> Top:
+        """Each row's `n` best columns once `prior` is added to it, less its `excluded` cells.
+
+        `factors` are len(rows) × k and columns × k, and their product is added too. They are non-negative,
+        and each row of the first sums to one at most.
+        """
+        top, no_factors = Top.empty(len(rows), n), (np.empty((len(rows), 0)), np.empty((len(prior), 0)))
+        left, right = (np.ascontiguousarray(each, float) for each in factors or no_factors)
+        ceilings = prior + right.max(axis=1, initial=0)
+        order = np.argsort(-ceilings, kind="stable")
+        self._run(_top, rows, arrays(excluded), prior, left, right, ceilings, order, *top)
         return top
 
     def strongest(self, n: int) -> csr_array:

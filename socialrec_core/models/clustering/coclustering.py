@@ -224,9 +224,9 @@ class CoClusterModel(CommunityModel):
             rows, best.shape[1], seen, np.zeros(count)
         )
 
-    def friend_parts(self, users: np.ndarray) -> dict[str, np.ndarray]:
-        shared = {"shared items": _shared_items(self.known).rows(users)} if self.by_shared_items else {}
-        return super().friend_parts(users) | shared
+    def friend_paths(self) -> dict[str, Paths]:
+        shared = {"shared items": _shared_items(self.known)} if self.by_shared_items else {}
+        return super().friend_paths() | shared
 
 
 def formula(params: CoClusterParams, places: bool = False) -> str:

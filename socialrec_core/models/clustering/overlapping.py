@@ -12,13 +12,13 @@ from socialrec_core.compute.blas import serial_blas, serially
 from socialrec_core.compute.cache import cached
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import column_sizes, pattern, row_sizes
+from socialrec_core.data.sparse import column_sizes, pattern, row_sizes, select_entries
 from socialrec_core.graphs.communities import ISOLATED, find_communities
 from socialrec_core.graphs.networks import network
 from socialrec_core.models.known import Known, Newcomer
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import Params, integer, switch
-from socialrec_core.models.parts.friend_paths import shared_friends, three_steps
+from socialrec_core.models.parts.friend_paths import self_and_friends, shared_friends, three_steps
 from socialrec_core.models.parts.likes import hated_items, likes_of
 from socialrec_core.models.scoring import Model, gather, gather_rows
 from socialrec_core.models.storable import attributes
@@ -32,6 +32,9 @@ _MOST_AUTOMATIC = 30
 _OPEN_SHARE = 0.3
 # How much each kind of evidence counts in a friend suggestion. They were chosen on validation data.
 _FRIEND_WEIGHTS = {"shared friends": 0.25, "three steps": 3.0, "same community": 3.0, "popularity": 8.0}
+# No third step leaves someone with more friends than this. It would add next to nothing to each of them,
+# and would take most of the time on large data.
+_HUB_FRIENDS = 100
 # A newcomer starts as this many imaginary friends or visits of an average user.
 _AVERAGE_EVIDENCE = 1.0
 
@@ -125,7 +128,9 @@ def leaning(shares: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 @cached
 def _short_paths(known: Known) -> Paths:
-    routes = {"shared friends": shared_friends(known), "three steps": three_steps(known)}
+    ends, last_step = three_steps(known).first, three_steps(known).second
+    last_step = select_entries(last_step, last_step.data >= 1 / _HUB_FRIENDS)
+    routes = {"shared friends": shared_friends(known), "three steps": Paths(ends, last_step)}
     return Paths.total((_FRIEND_WEIGHTS[name], paths) for name, paths in routes.items())
 
 
@@ -186,24 +191,37 @@ class CommunityModel(Model):
 
     @cached_property
     def _friendships(self) -> np.ndarray:
-        """communities × users: each user's share of the friendships in a community."""
-        ends = self._shares.T * (row_sizes(self.known.friends) + 1e-3)
-        return ends / np.maximum(ends.sum(axis=1, keepdims=True), 1e-12)
+        """users × communities: each user's share of the friendships in a community, times its weight."""
+        ends = self._shares * (row_sizes(self.known.friends)[:, None] + 1e-3)
+        return _FRIEND_WEIGHTS["same community"] * ends / np.maximum(ends.sum(axis=0), 1e-12)
+
+    @cached_property
+    def _popularity(self) -> np.ndarray:
+        friends = self.known.friends
+        return _FRIEND_WEIGHTS["popularity"] * row_sizes(friends) / max(friends.nnz, 1)
+
+    def friend_paths(self) -> dict[str, Paths]:
+        """The named parts of a friend's score that add up paths."""
+        return {"friends of friends": _short_paths(self.known)} if self.by_shared_friends else {}
 
     @serial_blas()
     def friend_parts(self, users: np.ndarray) -> dict[str, np.ndarray]:
+        by_paths = {name: paths.rows(users) for name, paths in self.friend_paths().items()}
         if not self.by_shared_friends:
             directions = unit_rows(self._shares)
-            return {"same community": gather(directions, users) @ directions.T}
-        friends = self.known.friends
-        popularity = _FRIEND_WEIGHTS["popularity"] * row_sizes(friends) / max(friends.nnz, 1)
+            return {"same community": gather(directions, users) @ directions.T} | by_paths
         return {
-            "same community": _FRIEND_WEIGHTS["same community"]
-            * gather(self._shares, users)
-            @ self._friendships,
-            "friends of friends": _short_paths(self.known).rows(users),
-            "popularity": np.broadcast_to(popularity, (len(users), len(popularity))),
+            "same community": gather(self._shares, users) @ self._friendships.T,
+            **by_paths,
+            "popularity": np.broadcast_to(self._popularity, (len(users), len(self._popularity))),
         }
+
+    def top_friends(self, users: np.ndarray, n: int) -> Top:
+        if not self.by_shared_friends:
+            return super().top_friends(users, n)
+        paths = Paths.total((1, each) for each in self.friend_paths().values())
+        factors = gather(self._shares, users), self._friendships
+        return paths.top(users, n, self_and_friends(self.known), self._popularity, factors)
 
 
 class FriendsOnlyModel(CommunityModel):

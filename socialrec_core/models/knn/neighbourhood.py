@@ -7,11 +7,14 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset, Side
+from socialrec_core.data.ids import UNSEEN
 from socialrec_core.data.sparse import entry_rows, with_values
 from socialrec_core.graphs.kernels import TINY
 from socialrec_core.graphs.similarity import nearest, similarity_to, strongest
 from socialrec_core.models.bias import bias_model
+from socialrec_core.models.knn.lists import RankedBallot
 from socialrec_core.models.known import Newcomer
 from socialrec_core.models.method import Step
 from socialrec_core.models.params import Params, integer, number, switch
@@ -76,6 +79,14 @@ class NeighbourModel(VotedModel):
         votes = self.ballot.ratings
         usual = self.base.score(entry_rows(votes), votes.indices) if self.ballot.relative else 0
         return with_values(votes, votes.data + usual)
+
+    @cached_property
+    def _ranked(self) -> RankedBallot:
+        return RankedBallot.of(self.ballot, self.base.unit * self.base.items[:, -1].astype(float))
+
+    def top_items(self, users: np.ndarray, n: int) -> Top:
+        offsets = self.base.score(users, np.full(len(users), UNSEEN))
+        return self._ranked.top(users, offsets, self.known.seen, n)
 
     def for_newcomer(self, person: Newcomer) -> VotedModel:
         base, grades = self.base.for_newcomer(person), person.grades
