@@ -88,7 +88,7 @@ def _slider_times(page: Page, spec: Spec, repeats: int) -> list[float]:
     field, fresh = page.locator(f".slider[data-name={spec.name}] .value"), []
     for number in range(1, repeats + 1):
         settle(page)
-        field.fill(str(20 + number if spec.kind == "integer" else spec.default * (1 + number / 100)))
+        field.fill(str(20 + number if spec.kind == "integer" else float(spec.default) * (1 + number / 100)))
         fresh.append(timed("keydown", _ENDED_RUN, partial(field.press, "Enter")))
     return [median(drags), median(keys), median(fresh)]
 

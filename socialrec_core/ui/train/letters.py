@@ -7,7 +7,6 @@ from typing import Any
 from socialrec_core.compute.top import NOTHING
 from socialrec_core.evaluation.protocols import Scores, metric
 from socialrec_core.evaluation.runs import Run
-from socialrec_core.explain.taste import layout_of
 from socialrec_core.models.params import Spec
 from socialrec_core.plots.style import GREY, PALETTE
 from socialrec_core.plots.taste_map import names_of
@@ -70,7 +69,7 @@ def run_letter(order: Order, recording: Recording, measures: Sequence[str], whol
         "sampled": sampled if recording.sample else "",
         "frames": recording.frames if whole else recording.frames[-1:],
         "hasMap": recording.has_map,
-        "cast": order.data.fingerprint if recording.frames else "",
+        "cast": order.mapped.fingerprint if recording.frames else "",
         "marks": recording.marks,
         "recovery": recording.recovery,
     }
@@ -87,7 +86,7 @@ def baselines_letter(recording: Recording, measures: Sequence[str]) -> list[Plai
 def person_letter(order: Order, recording: Recording, user: int | None) -> Plain | None:
     """The friends and best items of the user at this position; None if they are not on the map."""
     data = order.data
-    drawn = layout_of(data, order.by_ratings).users.tolist() if recording.frames else []
+    drawn = order.layout.users.tolist() if recording.frames else []
     if user not in drawn:
         return None
     at, friends, found = drawn.index(user), data.friends[[user]].indices, recording.favourites
@@ -142,7 +141,7 @@ def _slider(found: Response, main: Order, waits: bool) -> Plain:
         "stops": found.stops,
         "keys": [order.key for order in found.orders],
         "at": found.values.index(getattr(main.params, spec.name)),
-        "idle": found.idle,
+        "idle": found.idle.replace(spec.label, "It", 1),
         "waits": waits,
     }
 

@@ -134,8 +134,7 @@ class Lineup:
     def ladder(self) -> list[tuple[Spec | None, Order]]:
         """The paper's form, then each repair on top of those before it. Empty for a model with no repairs."""
         return [
-            (spec, replace(self.main, values=vars(params)))
-            for spec, params in _ladder(type(self.main.params))
+            (spec, replace(self.main, values=vars(params))) for spec, params in _ladder(self.main.params.of())
         ]
 
     @cached_property
@@ -147,8 +146,8 @@ class Lineup:
 
 
 @cache
-def _ladder(declared: type[Params]) -> list[tuple[Spec | None, Params]]:
-    return declared.ladder() if declared.repairs() else []
+def _ladder(recommended: Params) -> list[tuple[Spec | None, Params]]:
+    return recommended.ladder() if recommended.repairs() else []
 
 
 def _comparable(first: Order, second: Order) -> bool:

@@ -15,9 +15,7 @@ from typing import Any
 import streamlit as st
 
 from socialrec_core.errors import ParameterError
-from socialrec_core.explain.taste import layout_of
 from socialrec_core.models.params import Spec
-from socialrec_core.plots.taste_map import cast_of
 from socialrec_core.ui.tab.address import Location
 from socialrec_core.ui.tab.state import Tab
 from socialrec_core.ui.tasks.task import any_running
@@ -74,7 +72,7 @@ def _apply(tab: Tab, lineup: Lineup, change: dict[str, Any]) -> None:
     elif "slow" in change:
         tab.remember("slow", change["slow"] or None)
     elif "person" in change:
-        at, drawn = change["person"], layout_of(main.data, main.by_ratings).users
+        at, drawn = change["person"], main.layout.users
         tab.remember("person", main.data.users.labels[drawn[at]] if 0 <= at < len(drawn) else None)
     elif "stop" in change:
         # Stopping a response leaves the finished run as it is.
@@ -142,8 +140,8 @@ class _Correspondence:
             "baselines": letters.baselines_letter(recording, self.lineup.measures),
             "person": letters.person_letter(main, recording, self.person),
         }
-        if recording.frames and (wants_cast or self.visit.cast_sent != main.data.fingerprint):
-            letter["cast"], self.visit.cast_sent = cast_of(main.data, main.by_ratings), main.data.fingerprint
+        if recording.frames and (wants_cast or self.visit.cast_sent != main.mapped.fingerprint):
+            letter["cast"], self.visit.cast_sent = main.cast, main.mapped.fingerprint
         return letter
 
     def write(self) -> letters.Plain:

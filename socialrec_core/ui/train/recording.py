@@ -12,6 +12,7 @@ import numpy as np
 
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.splits import split
 from socialrec_core.errors import SocialrecError
 from socialrec_core.evaluation.protocols import Scores, baselines
 from socialrec_core.evaluation.runs import NOW_AND_THEN, Point, Recipe, Run, Runner, Watch
@@ -23,6 +24,8 @@ from socialrec_core.plots import taste_map
 BEST_ITEMS = 5
 # A live point ranks about this many items and friends in all, but for no fewer users than the least.
 _LIVE_CELLS, _LEAST_USERS, _MOST_USERS = 4_000_000, 300, 3000
+# Above this many interactions, the map reuses the training part's network rather than wait for a second.
+_MOST_FOR_TWO_NETWORKS = 1_000_000
 # Rating error is cheap to score, so its curve has every early iteration.
 _EARLY_AND_THEN = NOW_AND_THEN | set(range(31))
 
@@ -66,10 +69,24 @@ class Order:
         return replace(self.base, values=tuple(self.params.changes(self.base.preset).items()))
 
     @property
-    def by_ratings(self) -> bool:
+    def mapped(self) -> Dataset:
+        """The data whose network lays out and colours the map: by default, that of the Networks page."""
+        is_huge = self.data.matrix.nnz > _MOST_FOR_TWO_NETWORKS
+        return split(self.data, self.base.holdout).train if is_huge else self.data
+
+    @property
+    def _by_ratings(self) -> bool:
         """Whether the model learns from the ratings' values, not only from who chose what."""
         method = self.base.method
         return self.data.has("ratings") and method.task != "top-n" and method.reads_values
+
+    @property
+    def layout(self) -> Layout:
+        return layout_of(self.mapped, self._by_ratings)
+
+    @property
+    def cast(self) -> dict[str, Any]:
+        return taste_map.cast_of(self.mapped, self._by_ratings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,11 +171,10 @@ class Recording:
         self.has_map, iteration = has_factors(runner.model), self.curve[-1].iteration
         if not self.has_map:
             return
-        layout = layout_of(order.data, order.by_ratings)
+        layout = order.layout
         if not self.frames or runner.run:
-            taste_map.cast_of(order.data, order.by_ratings)
             own = own_network(runner.model, order.params, runner.parts.train)
-            self.marks = taste_map.user_marks(order.data, layout, own)
+            self.marks = taste_map.user_marks(order.mapped, layout, own)
             found = own and recovery(order.data, "users", own.community)
             self.recovery = f"{found.share:.0%} of users are in their planted community." if found else ""
         if not self.frames or self.frames[-1]["at"] < iteration:
@@ -167,7 +183,7 @@ class Recording:
     def _finish(self, order: Order, runner: Runner) -> None:
         self._draw(order, runner)
         if self.has_map:
-            self.favourites = _favourites(runner, layout_of(order.data, order.by_ratings))
+            self.favourites = _favourites(runner, order.layout)
         self.final_baselines = lines_to_beat(order.data, runner.recipe)
         self.run, self._work = runner.run, None
 

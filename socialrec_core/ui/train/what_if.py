@@ -17,7 +17,7 @@ from socialrec_core.data.sparse import entry_rows, from_entries
 from socialrec_core.data.splits import ALL_DATA
 from socialrec_core.errors import ParameterError
 from socialrec_core.evaluation.runs import Recipe, Runner
-from socialrec_core.explain.taste import has_factors, layout_of, own_network, places_of
+from socialrec_core.explain.taste import has_factors, own_network, places_of
 from socialrec_core.graphs.networks import Network, network
 from socialrec_core.plots import taste_map
 from socialrec_core.ui.tab.state import Tab
@@ -52,7 +52,8 @@ class Edits:
     @classmethod
     def parse(cls, data: Dataset, text: str) -> "Edits":
         """Later edits override earlier ones, and those that change nothing are dropped."""
-        known, ratings, flipped = _cells(data.matrix), {}, set()
+        known, ratings = _cells(data.matrix), {}
+        flipped: set[tuple[int, int]] = set()
         for edit in filter(None, text.split(",")):
             try:
                 first, second, *rest = edit.split(":")
@@ -125,7 +126,7 @@ def _outcome(original: Dataset, recipe: Recipe, edits: Edits) -> dict[str, Any]:
     notice, model = runner.finish().notice, runner.model
     net: Network = own_network(model, recipe.params, data) or network(data)
     colours = taste_map.colours_like(net.community, network(original).community)
-    layout = layout_of(original, Order.of(original, recipe).by_ratings)
+    layout = Order.of(original, recipe).layout
     ratings = np.full(data.matrix.shape, np.nan)
     ratings[entry_rows(data.matrix), data.matrix.indices] = data.matrix.data
     drawn = layout.users
@@ -159,7 +160,7 @@ def show(tab: Tab) -> None:
         "users": data.users.names.tolist(),
         "items": data.items.names.tolist(),
         "levels": levels_of(data),
-        "cast": taste_map.cast_of(data, Order.of(data, recipe).by_ratings) | {"links": []},
+        "cast": Order.of(data, recipe).cast | {"links": []},
         "edits": str(edits),
         "before": before,
         "after": after,

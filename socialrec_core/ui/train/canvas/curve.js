@@ -43,6 +43,7 @@ class Curve {
     const x = (iteration) => left + 6 + Math.sqrt(iteration / end) * (right - left - 6);
     const y = (value) => bottom - clamp((value - low) / (high - low), -20, 20) * (bottom - top);
     const across = ITERATION_TICKS.filter((tick) => !tick || (x(tick) < right - 2.6 * em && x(0.4 * tick) < x(tick) - 1.1 * em));
+    const inOneStep = known.every((line) => line.level);
     const start = known.findLast((line) => line.kind === "main")?.all[0][1];
     const offChart = start > high ? ["↑", top + 1.1 * em] : start < low ? ["↓", bottom - 0.5 * em] : null;
     const plot = svg("svg", { y: top - 6, width, height: bottom - top + 12, viewBox: `0 ${top - 6} ${width} ${bottom - top + 12}` },
@@ -52,8 +53,8 @@ class Curve {
         svg("path", { class: "grid", d: `M${left} ${y(tick)}H${right}` }),
         svg("text", { x: left - 6, y: y(tick) + 0.35 * em, "text-anchor": "end" }, tickText(tick, step)),
       ]),
-      ...(last ? [...across, end] : []).map((tick) => svg("text", { x: x(tick), y: bottom + 1.3 * em, "text-anchor": "middle" }, `${tick}`)),
-      svg("text", { x: (left + right) / 2, y: height - 0.2 * em, "text-anchor": "middle" }, last ? "Iteration" : "It learns in one step"),
+      ...(inOneStep ? [] : [...across, end]).map((tick) => svg("text", { x: x(tick), y: bottom + 1.3 * em, "text-anchor": "middle" }, `${tick}`)),
+      svg("text", { x: (left + right) / 2, y: height - 0.2 * em, "text-anchor": "middle" }, inOneStep ? "It learns in one step" : "Iteration"),
       plot,
       offChart && svg("text", { class: "halo", x: right, y: offChart[1], "text-anchor": "end" }, `${offChart[0]} starts at ${scoreText(start)}`),
     ));

@@ -22,7 +22,8 @@ class MapPanel {
     parts.find.onchange = () => {
       const names = this.map.cast.names.slice(0, this.map.cast.users).map((name) => name.toLowerCase());
       const query = parts.find.value.trim().toLowerCase();
-      const user = names.includes(query) ? names.indexOf(query) : names.findIndex((name) => name.includes(query));
+      const exact = names.findIndex((name) => name === query || name === `user ${query}`);
+      const user = exact >= 0 ? exact : names.findIndex((name) => name.includes(query));
       parts.find.setCustomValidity(user < 0 ? "Nobody on the map has this name." : "");
       if (parts.find.reportValidity() && query) this.pick(user);
     };
@@ -45,6 +46,7 @@ class MapPanel {
   draw(run, iteration, { previewing, person }) {
     const { map, parts, board } = this, drawable = run?.frames.length && run.cast === map.cast?.key;
     parts.map.classList.toggle("stale", !drawable);
+    parts.preparing.hidden = Boolean(map.target) || run?.hasMap === false || run?.error;
     parts.noMap.hidden = run?.hasMap !== false;
     parts.mapPanel.classList.toggle("empty", !parts.noMap.hidden);
     if (!drawable) return;

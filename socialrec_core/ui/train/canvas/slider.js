@@ -4,15 +4,21 @@
 const THUMB = 9;
 // Quick presses of an arrow key become one change.
 const KEY_PAUSE_MS = 140;
+// A response curve is at least this many times as high as a difference of no interest.
+const NOISE_HEIGHTS = 8;
 
-// The scores that fill a small chart's height. Noise must look flat, and a disaster must not flatten the rest.
-function responseRange(scores, measure, baseline) {
+// Maps a score to its share of a small chart's height. Noise must look flat, and a disaster must not flatten
+// the rest, so scores far from the best are squeezed together.
+function responseScale(scores, measure, baseline) {
   const known = scores.filter((score) => score != null), best = scores[bestOf(scores, measure)];
-  const spread = Math.max(...known) - Math.min(...known), gap = baseline == null ? spread : Math.abs(best - baseline);
-  const least = Math.max(Math.abs(best) * measure.noise * 8, 1e-6);
-  const span = Math.max(Math.min(spread, Math.max(1.5 * gap, 6 * least)), least);
-  const slack = Math.max(span - spread, 0) / 2;
-  return measure.higher ? [best + slack - span, best + slack] : [best - slack, best - slack + span];
+  const spread = Math.max(...known) - Math.min(...known), least = Math.max(Math.abs(best) * measure.noise * NOISE_HEIGHTS, 1e-6);
+  const near = Math.max(baseline == null ? spread : Math.abs(best - baseline), 4 * least);
+  const squeezed = (distance) => (spread > 2 * near ? distance / (Math.abs(distance) + near) : distance);
+  return (score) => {
+    const distance = measure.higher ? best - score : score - best;
+    const share = spread < least ? 0.5 + (distance - spread / 2) / least : squeezed(distance) / squeezed(spread);
+    return measure.higher ? 1 - share : share;
+  };
 }
 
 class Slider {
@@ -88,7 +94,7 @@ class Slider {
       ? html("button", { class: "link", onclick: () => board.change({ draw: spec.name }) }, "Draw its response")
       : best >= 0 && html("button", { class: "link best", title: "Go to the best stop", onclick: () => board.choose(this.stopAt(best)) },
         `★ best${missing ? " so far:" : " at"} ${spec.stops[best]}`);
-    this.parts.readout.replaceChildren(...(spec.idle ? [] : [html("span", {}, `${measure.short} `, html("b", {}, scoreText(scores[at]))), offer || ""]));
+    this.parts.readout.replaceChildren(...(spec.idle ? [] : [html("span", {}, `${measure.short} `, html("b", {}, scoreText(scores[at]))), offer || (missing ? "filling in…" : "")]));
   }
 
   drawChart(scores, at, best, measure, baseline) {
@@ -97,8 +103,7 @@ class Slider {
     const x = (stop) => THUMB + (stop / Math.max(scores.length - 1, 1)) * (width - 2 * THUMB);
     const known = [...scores.keys()].filter((stop) => scores[stop] != null), marks = [];
     if (known.length) {
-      const [low, high] = responseRange(scores, measure, baseline);
-      const y = (score) => floor - clamp((score - low) / (high - low), 0, 1) * (floor - 8);
+      const share = responseScale(scores, measure, baseline), y = (score) => floor - share(score) * (floor - 8);
       const points = known.map((stop) => `${x(stop)},${y(scores[stop])}`).join(" ");
       // After another slider has moved, the old shape stays as a shadow until there is a new one.
       const hasShape = known.length > Math.min(3, scores.length - 1);
@@ -106,7 +111,7 @@ class Slider {
       marks.push(
         !hasShape && this.shape?.width === width && svg("polyline", { class: "outdated", points: this.shape.points }),
         svg("polygon", { class: "area", points: `${x(known[0])},${rail} ${points} ${x(known.at(-1))},${rail}` }),
-        baseline >= low && baseline <= high && svg("path", { class: "baseline", d: `M${THUMB} ${y(baseline)}H${width - THUMB}` }),
+        baseline != null && share(baseline) >= 0 && share(baseline) <= 1 && svg("path", { class: "baseline", d: `M${THUMB} ${y(baseline)}H${width - THUMB}` }),
         svg("polyline", { points }),
         ...(known.length < scores.length ? known : []).map((stop) => svg("circle", { cx: x(stop), cy: y(scores[stop]), r: 2 })),
         scores[at] != null && svg("path", { class: "needle", d: `M${x(at)} ${rail}V${y(scores[at])}` }),

@@ -25,7 +25,7 @@ class TasteMap {
     this.canvas = html("canvas", { role: "img" });
     this.tip = html("div", { class: "tip", hidden: "" });
     holder.append(this.canvas, this.tip);
-    Object.assign(this, { holder, selected: -1, favourites: [], showsLinks: true });
+    Object.assign(this, { holder, selected: -1, favourites: [], showsLinks: true, stretch: MOST_STRETCH });
     this.canvas.onpointermove = (event) => this.hover(event);
     this.canvas.onpointerleave = () => (this.tip.hidden = true);
     this.canvas.onclick = (event) => this.screen && onPick(this.nearest(event, this.cast.users));
@@ -61,7 +61,7 @@ class TasteMap {
   wantedCamera() {
     const { x, y, across, up } = this.box, room = (length) => Math.max(length / 2 - MARGIN * (this.few ? 2 : 1), 1);
     const [wide, high] = [room(this.look.width) / across, room(this.look.height) / up];
-    const stretch = this.few ? 1 : MOST_STRETCH;
+    const { stretch } = this;
     return { x, y, wide: Math.min(wide, high * stretch), high: Math.min(high, wide * stretch) };
   }
 
