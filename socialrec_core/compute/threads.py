@@ -23,8 +23,8 @@ from socialrec_core.compute.stopping import checkpoint
 _WORK_PER_THREAD = 150_000
 # Work is only estimated, so it is cut finer than the threads, and whichever is free takes the next part.
 _PARTS_PER_THREAD = 4
-# Work can stop only between parts, so none takes more steps than about a tenth of a second does.
-_MOST_WORK_PER_PART = 100_000_000
+# Work can stop only between parts, so none has more steps than the slowest kernels do in about 0.2 s.
+_MOST_WORK_PER_PART = 30_000_000
 
 _CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 _threads: ContextVar[int] = ContextVar("threads", default=_CORES)
