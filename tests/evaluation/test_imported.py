@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import socialrec_core as sr
+from socialrec_core.data.reading.results import read_table
 from socialrec_core.data.splits import Holdout, split
 
 FILMS = sr.load("films")
@@ -93,3 +94,10 @@ def test_predictions_that_do_not_match_are_refused(table, message):
 def test_lists_that_do_not_match_are_refused(table, message):
     with pytest.raises(sr.DataError, match=message):
         compared("lists", {"theirs": table})
+
+
+def test_a_file_that_excel_saved_in_china_is_read(tmp_path):
+    items = ["霸王别姬", "大话西游", "卧虎藏龙", "花样年华", "让子弹飞"]
+    table = pd.DataFrame({"user": ["张三", "李四", "王五", "赵六", "孙七"], "item": items, "prediction": "3"})
+    table.to_csv(tmp_path / "theirs.csv", index=False, encoding="gbk")
+    assert read_table(tmp_path / "theirs.csv").item.tolist() == items

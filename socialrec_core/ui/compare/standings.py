@@ -61,7 +61,8 @@ def _show_part(contest: Contest, results: Results, name: str, live: str) -> bool
         if name.startswith("network"):
             st.markdown(plain(table.answer) if name == "network-test" else f"**{plain(table.title)}**")
         _show_table(table, live)
-        if name != "measures" and _show_chart(contest, results, name, live):
+        has_rival = name.startswith("network") or len(contest.ranking(results)) > 1
+        if name != "measures" and has_rival and _show_chart(contest, results, name, live):
             st.caption(f"{_BARS} The camera saves a chart as SVG.")
     return table is not None
 
@@ -98,11 +99,10 @@ def _draw(contest: Contest, view: str, live: str) -> None:
             "time": "Several models train at once, and networks that were built earlier cost nothing.",
             "convergence": "On a sample of users, and for looking only: no model stops by these curves.",
         }
-        for name, column in zip(TITLES, st.columns(2, gap="medium"), strict=True):
-            with column:
-                st.markdown(f"**{TITLES[name]}**")
-                _show_chart(contest, results, name, live)
-                st.caption(notes[name])
+        for name, title in TITLES.items():
+            st.markdown(f"**{title}**")
+            _show_chart(contest, results, name, live)
+            st.caption(notes[name])
     elif not _show_part(contest, results, "comparison" if view == "models" else view, live):
         hint("This measure is of all users together, so it has no value for a group.")
 
