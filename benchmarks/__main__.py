@@ -9,6 +9,8 @@ OURS = (
     "loading",
     "networks",
     "places",
+    "scaling",
+    "intrinsics",
     "sweeps",
     "stopping",
     "compare",

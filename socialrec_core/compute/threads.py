@@ -37,6 +37,11 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return compiled
 
 
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A part of a kernel that is copied into each call, so that its constant arguments are compiled in."""
+    return numba.njit(inline="always")(function)
+
+
 @contextmanager
 def threads(count: int) -> Iterator[None]:
     """Split work `count` ways inside the block. Results do not depend on it."""

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from socialrec_core.compute.lanes import (
     LANES,
+    SUMS,
     above,
     lane_zeros,
     larger,
@@ -73,7 +74,7 @@ def pair_dots(
 
 
 # Rows scored together. Each load of a column's factors then serves this many of them.
-_GROUP = 8
+_GROUP = SUMS
 
 
 @kernel
@@ -89,7 +90,7 @@ def _top_products(
     positions: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """Score a group of eight rows against a panel of sixteen columns at a time, in vector registers.
+    """Score a group of rows against a panel of sixteen columns at a time, in vector registers.
 
     Most panels hold nothing that enters a row's list, and their scores are never written to memory.
     """
@@ -113,17 +114,19 @@ def _top_products(
                 s1 = s1 + right * load_one(left, at + size)
                 s2 = s2 + right * load_one(left, at + 2 * size)
                 s3 = s3 + right * load_one(left, at + 3 * size)
-                s4 = s4 + right * load_one(left, at + 4 * size)
-                s5 = s5 + right * load_one(left, at + 5 * size)
-                s6 = s6 + right * load_one(left, at + 6 * size)
-                s7 = s7 + right * load_one(left, at + 7 * size)
+                if _GROUP == 8:
+                    s4 = s4 + right * load_one(left, at + 4 * size)
+                    s5 = s5 + right * load_one(left, at + 5 * size)
+                    s6 = s6 + right * load_one(left, at + 6 * size)
+                    s7 = s7 + right * load_one(left, at + 7 * size)
             gap = larger(s0 - load_one(worst, 0), s1 - load_one(worst, 1))
             gap = larger(gap, larger(s2 - load_one(worst, 2), s3 - load_one(worst, 3)))
-            gap = larger(gap, larger(s4 - load_one(worst, 4), s5 - load_one(worst, 5)))
-            gap = larger(gap, larger(s6 - load_one(worst, 6), s7 - load_one(worst, 7)))
+            if _GROUP == 8:
+                gap = larger(gap, larger(s4 - load_one(worst, 4), s5 - load_one(worst, 5)))
+                gap = larger(gap, larger(s6 - load_one(worst, 6), s7 - load_one(worst, 7)))
             if not above(gap, splat(0)):
                 continue
-            for member, result in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
+            for member, result in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)[:_GROUP]):
                 store(block, member * LANES, result)
             for member in range(members):
                 row, better = first + member, above(load(block, member * LANES), load_one(worst, member))
@@ -177,5 +180,7 @@ def top_products(
     top = Top.empty(len(left), n)
     cells = excluded.indptr.astype(np.int32, copy=False), excluded.indices.astype(np.int32, copy=False)
     given = np.empty(0) if given is None else given
-    over_rows(_top_products, groups, rows, right.panels, count, *cells, given, *top, cost=count * size / 8)
+    over_rows(
+        _top_products, groups, rows, right.panels, count, *cells, given, *top, cost=count * size * _GROUP / 64
+    )
     return top

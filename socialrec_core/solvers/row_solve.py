@@ -56,7 +56,7 @@ def _solve_rows(
     values: np.ndarray,
     design: np.ndarray,
     offsets: np.ndarray,
-    weights: np.ndarray,
+    roots: np.ndarray,
     precision: np.ndarray,
     pull: np.ndarray,
     noise: np.ndarray,
@@ -80,8 +80,8 @@ def _solve_rows(
                     target = last = splat(0)
                     for entry in entries:
                         other = np.uint32(indices[entry])
-                        x = load(design, other * width + left) * load_one(weights, other)
-                        target = target + x * splat(values[entry] - offsets[other])
+                        x = load(design, other * width + left)
+                        target = target + x * splat(roots[other] * (values[entry] - offsets[other]))
                         last = last + x * load_one(design, other * width + size - 1)
                     _add(gram, width * width + left, target, low == begin)
                     if tiled < size:
@@ -90,7 +90,7 @@ def _solve_rows(
                         s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(0)
                         for entry in entries:
                             other = np.uint32(indices[entry])
-                            x = load(design, other * width + left) * load_one(weights, other)
+                            x = load(design, other * width + left)
                             at = other * width + top
                             s0 = s0 + x * load_one(design, at)
                             s1 = s1 + x * load_one(design, at + 1)
@@ -132,14 +132,18 @@ def solve_rows(
     """
     size, (others, width) = precision.shape[1], design.shape
     out = np.empty(precision.shape, np.float32)
-    absent = np.empty((0, size))
+    absent, roots = np.empty((0, size)), np.ones(others, np.float32)
+    if weights is not None:
+        # Scaling each xⱼ by the root of its weight here spares the kernel a product in its inner loop.
+        roots = np.sqrt(weights, dtype=np.float32)
+        design = np.multiply(design, roots[:, None], out=lane_zeros(others, width))
     arrays = [
         np.ascontiguousarray(array, np.float32)
         for array in (
             targets.data,
             design,
             np.zeros(others) if offsets is None else offsets,
-            np.ones(others) if weights is None else weights,
+            roots,
             precision,
             absent if pull is None else pull,
             absent if noise is None else noise,

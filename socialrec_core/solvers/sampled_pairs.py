@@ -10,14 +10,19 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from socialrec_core.compute.lanes import LANES, load, splat, store, to_lanes, total
-from socialrec_core.compute.threads import kernel, over_rows
+from socialrec_core.compute.threads import inlined, kernel, over_rows
 from socialrec_core.data.sparse import entry_rows
 
+# A smaller group would be done before another thread has woken up.
 _CELLS_PER_GROUP = 30_000
 _MOST_GROUPS = 8
 _BATCH = 64
+# BPR's default number of factors.
+_USUAL_WIDTH = 32
+# A table of hashed bits says which cells may be liked. At this size, it is wrong for 3% of the others.
 _FILTER_BITS_PER_CELL = 32
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+# The constants of Fibonacci hashing and of Knuth's linear congruential generator.
+_GOLDEN, _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15), np.uint64(6364136223846793005)
 
 
 @kernel
@@ -57,6 +62,50 @@ def _deal(
             cursor[other] += 1
 
 
+@inlined
+def _learn(
+    triples: np.ndarray,
+    count: int,
+    slopes: np.ndarray,
+    users: np.ndarray,
+    items: np.ndarray,
+    bias: np.ndarray,
+    width: int,
+    rates: tuple[np.float32, np.float32, np.float32],
+) -> None:
+    """One step for each of the first `count` triples of a user, a liked item and another."""
+    (rate, bias_rate, decay), one = rates, np.float32(1)
+    # The whole batch is scored before any update, so that no sample waits for the one before it.
+    for at in range(count):
+        user, liked, rival = triples[at, 0], triples[at, 1], triples[at, 2]
+        u, i, j, gap = user * width, liked * width, rival * width, splat(0)
+        for k in range(0, width, LANES):
+            gap = gap + load(users, u + k) * (load(items, i + k) - load(items, j + k))
+        slopes[at] = total(gap) + bias[liked] - bias[rival]
+    for at in range(_BATCH):
+        # This computes exp(x) as (1 + x / 1024)^1024, which the compiler can do for many samples at once.
+        odds = min(max(one + slopes[at] * np.float32(1 / 1024), np.float32(0.97)), np.float32(1.03))
+        for _ in range(10):
+            odds *= odds
+        slopes[at] = one / (one + odds)
+    for at in range(count):
+        user, liked, rival = triples[at, 0], triples[at, 1], triples[at, 2]
+        u, i, j, keep, push = (
+            user * width,
+            liked * width,
+            rival * width,
+            splat(decay),
+            splat(rate * slopes[at]),
+        )
+        for k in range(0, width, LANES):
+            taste, good, bad = load(users, u + k), load(items, i + k), load(items, j + k)
+            store(users, u + k, keep * taste + push * (good - bad))
+            store(items, i + k, keep * good + push * taste)
+            store(items, j + k, keep * bad - push * taste)
+        bias[liked] = decay * bias[liked] + bias_rate * slopes[at]
+        bias[rival] = decay * bias[rival] - bias_rate * slopes[at]
+
+
 @kernel
 def _ascend(
     start: int,
@@ -74,57 +123,34 @@ def _ascend(
     users: np.ndarray,
     items: np.ndarray,
     bias: np.ndarray,
-    rate: np.float32,
-    bias_rate: np.float32,
-    decay: np.float32,
+    rates: tuple[np.float32, np.float32, np.float32],
 ) -> None:
-    width, keep, one = users.shape[1], splat(decay), np.float32(1)
-    rivals, slopes = np.empty(_BATCH, np.int32), np.empty(_BATCH, np.float32)
+    triples, slopes = np.empty((_BATCH, 3), np.uint32), np.zeros(_BATCH, np.float32)
     for group in range(start, stop):
         other = (group + turn) % len(ends)
-        state, choices = seeds[group, turn], np.uint64(arcs[other + 1] - arcs[other])
+        state, rivals = seeds[group, turn], ring[arcs[other] : arcs[other + 1]]
         for first in range(ends[group, other], ends[group, other + 1], _BATCH):
-            count = min(_BATCH, ends[group, other + 1] - first)
-            # The unseen items are drawn in a loop of their own, so that their cache misses overlap.
-            for at in range(count):
-                state = state * np.uint64(6364136223846793005) + _GOLDEN
-                user = np.uint32(cells[first + at, 0])
-                rival = ring[np.uint64(arcs[other]) + ((state >> np.uint64(32)) * choices >> np.uint64(32))]
-                slot = _slot(user, rival, shift)
+            count = 0
+            # The rivals are drawn in a loop of their own, so that their cache misses overlap.
+            for cell in range(np.uint64(first), np.uint64(min(first + _BATCH, ends[group, other + 1]))):
+                state = state * _MULTIPLIER + _GOLDEN
+                user = np.uint32(cells[cell, 0])
+                rival = rivals[(state >> np.uint64(32)) * np.uint64(len(rivals)) >> np.uint64(32)]
+                place, slot = np.uint64(count), _slot(user, rival, shift)
+                triples[place, 0], triples[place, 1], triples[place, 2] = user, cells[cell, 1], rival
+                count += 1
+                # A set bit means that the user may like the rival too, and a binary search then decides.
                 if bits[slot >> np.uint64(6)] >> (slot & np.uint64(63)) & np.uint64(1):
                     low, size = indptr[user], indptr[user + 1] - indptr[user]
                     while size > 1:
                         low += size // 2 * (indices[np.uint32(low + size // 2)] <= rival)
                         size -= size // 2
-                    rival = -1 if indices[low] == rival else rival
-                rivals[at] = rival
-            # The whole batch is scored before any update, so that no sample waits for the one before it.
-            for at in range(count):
-                liked, unseen = np.uint32(cells[first + at, 1]), np.uint32(max(rivals[at], 0))
-                u, i, j = cells[first + at, 0] * width, liked * width, unseen * width
-                gap = splat(0)
-                for k in range(0, width, LANES):
-                    gap = gap + load(users, u + k) * (load(items, i + k) - load(items, j + k))
-                slopes[at] = total(gap) + bias[liked] - bias[unseen]
-            for at in range(count):
-                # exp(x) as (1 + x / 1024)^1024, which the compiler can do sixteen at a time.
-                odds = max(one + slopes[at] * np.float32(1 / 1024), np.float32(0.97))
-                for _ in range(10):
-                    odds *= odds
-                slopes[at] = one / (one + odds)
-            for at in range(count):
-                if rivals[at] < 0:
-                    continue
-                liked, unseen, slope = np.uint32(cells[first + at, 1]), np.uint32(rivals[at]), slopes[at]
-                u, i, j = cells[first + at, 0] * width, liked * width, unseen * width
-                push = splat(rate * slope)
-                for k in range(0, width, LANES):
-                    taste, good, bad = load(users, u + k), load(items, i + k), load(items, j + k)
-                    store(users, u + k, keep * taste + push * (good - bad))
-                    store(items, i + k, keep * good + push * taste)
-                    store(items, j + k, keep * bad - push * taste)
-                bias[liked] = decay * bias[liked] + bias_rate * slope
-                bias[unseen] = decay * bias[unseen] - bias_rate * slope
+                    count -= indices[low] == rival
+            # With the width as a constant, the compiler removes the inner loops.
+            if users.shape[1] == _USUAL_WIDTH:
+                _learn(triples, count, slopes, users, items, bias, _USUAL_WIDTH, rates)
+            else:
+                _learn(triples, count, slopes, users, items, bias, users.shape[1], rates)
 
 
 class PairAscent:
@@ -165,7 +191,7 @@ class PairAscent:
             self.rng.integers(2**64, size=(groups, groups), dtype=np.uint64),
         )
         seen = self.seen.indptr, self.seen.indices, self.bits, self.shift
-        rates = np.array([rate, rate * biased, 1 - rate * ridge], np.float32)
+        rates = tuple(map(np.float32, (rate, rate * biased, 1 - rate * ridge)))
         for turn in range(groups):
             over_rows(
                 _ascend,
@@ -176,6 +202,6 @@ class PairAscent:
                 self.users,
                 self.items,
                 self.bias,
-                *rates,
+                rates,
                 cost=10 * share / groups,
             )
