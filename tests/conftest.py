@@ -32,3 +32,16 @@ def no_plugins_left_behind(monkeypatch):
     monkeypatch.setattr(method, "_registered", {})
     monkeypatch.setattr(plugins, "problems", [])
     monkeypatch.setattr(sys, "path", sys.path.copy())
+
+
+@pytest.fixture(scope="session")
+def fitted():
+    """Trains a model briefly on a sample, once. Tests must not change it."""
+
+    @cache
+    def fit(name, sample="classroom", preset="recommended"):
+        spec = method.method(name).params.specs().get("iterations")
+        values = {"iterations": min(8, spec.default)} if spec else {}
+        return sr.fit(name, sr.load(sample), preset, **values)
+
+    return fit

@@ -149,6 +149,11 @@ def _write(model: Model, stream: IO[bytes]) -> None:
     np.savez(stream, **members)
 
 
+def check_savable(model: Model) -> None:
+    """Raise what saving would, if the model holds something that a file cannot."""
+    _Writer().tree(model, "it")
+
+
 def model_bytes(model: Model) -> bytes:
     """What `save_model` would write."""
     stream = io.BytesIO()

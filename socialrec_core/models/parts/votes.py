@@ -160,6 +160,9 @@ class VotedModel(Model):
         sums = self.ballot.row_sums(users)
         return with_values(sums, self._shift(sums.data, users[entry_rows(sums)], sums.indices))
 
+    def score(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        return self.base.score(users, items) + self._shift(self.ballot.sums(users, items), users, items)
+
     def parts(self, users: np.ndarray, items: np.ndarray) -> dict[str, np.ndarray]:
         shift = self._shift(self.ballot.sums(users, items), users, items)
         return self.base.parts(users, items) | {self.ballot.label: shift}

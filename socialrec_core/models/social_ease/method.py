@@ -9,7 +9,14 @@ from scipy.sparse import csr_array
 
 from socialrec_core.compute.blas import serial_blas
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import column_sizes, row_sizes, transpose
+from socialrec_core.data.sparse import (
+    column_sizes,
+    contains,
+    entry_rows,
+    row_sizes,
+    select_entries,
+    transpose,
+)
 from socialrec_core.data.splits import Holdout, Split, split
 from socialrec_core.models.known import known_of
 from socialrec_core.models.method import Method, Step
@@ -23,15 +30,15 @@ from socialrec_core.models.social_ease.ranker import Evidence, fit_ranker
 from socialrec_core.models.social_ease.sources import Source
 from socialrec_core.solvers.confidence import improve_rows
 
-# The mix is fitted to the rest of the training data, by signals that have seen only this share.
+# The mix is fitted on signals that see only this share of the validation users' items, and of friendships.
 _TRAIN_SHARE = 0.85
 # The last step fits each mix to this many users. The steps before it only draw the curve, so a few do.
-_VALIDATION_USERS = {"items": 2500, "friends": 1500}
+_VALIDATION_USERS = {"items": 2500, "friends": 1000}
 _WATCHED_USERS = 150
 _FACTOR_STEPS, _SWEEPS_A_STEP = 2, 3
 # The factors of all the data start from those of the share, and so need only this many sweeps more.
 _CATCH_UP_SWEEPS = 1
-_START_SPREAD = 0.01
+_START_RANGE = 0.035
 
 Factors = tuple[np.ndarray, np.ndarray]
 
@@ -58,7 +65,7 @@ class SocialEaseParams(Params):
         True, "use distance", "Weigh how near a place is to those the user visits.", main=True, needs="places"
     )
     factors: int = integer(
-        96,
+        64,
         "factors",
         "The length of the taste vectors, which catch what neighbours miss. At 0 there are none.",
         0,
@@ -67,7 +74,7 @@ class SocialEaseParams(Params):
         main=True,
     )
     neighbours: int = integer(
-        100, "item neighbours", "How many similar items each item is predicted from.", 5, 300, log=True
+        70, "item neighbours", "How many similar items each item is predicted from.", 5, 300, log=True
     )
     shortlist: int = integer(
         100,
@@ -87,10 +94,12 @@ class SocialEaseParams(Params):
     )
 
 
-def _builders(data: Dataset, params: SocialEaseParams) -> list[Callable[[Dataset, Dataset], Source]]:
+def _builders(
+    share: Dataset, data: Dataset, params: SocialEaseParams
+) -> list[Callable[[Dataset, Dataset], Source]]:
     used: dict[Callable[[Dataset, Dataset], Source], bool] = {
         sources.from_popularity: True,
-        partial(sources.from_items, neighbours=params.neighbours, ridge=params.ridge): True,
+        partial(sources.from_items, share=share, neighbours=params.neighbours, ridge=params.ridge): True,
         sources.from_users: True,
         sources.from_friends: params.use_friends and data.has("links"),
         sources.from_tags: params.use_tags and data.has("tags"),
@@ -115,7 +124,7 @@ def _gathered(
 
     Each kind is added in turn, and then the factors improve.
     """
-    builders, partial_sources, whole_sources = _builders(data, params), [], []
+    builders, partial_sources, whole_sources = _builders(share, data, params), [], []
     for build in builders:
         partial_sources.append(build(share, data))
         whole_sources.append(build(data, data))
@@ -124,9 +133,7 @@ def _gathered(
         return
     confidence = partial(sources.joint_confidence, friends=params.use_friends, tags=params.use_tags)
     cells = confidence(share)
-    rows, columns = (
-        _START_SPREAD * rng.standard_normal((n, params.factors), np.float32) for n in cells.shape
-    )
+    rows, columns = (_START_RANGE * (rng.random((n, params.factors), np.float32) - 0.5) for n in cells.shape)
     for step in range(1, _FACTOR_STEPS + 1):
         whole = rows, columns = _improved(cells, (rows, columns), _SWEEPS_A_STEP)
         if step == _FACTOR_STEPS:
@@ -139,36 +146,43 @@ def _gathered(
 
 
 def _evidence(data: Dataset, gathered: list[Source], params: SocialEaseParams) -> dict[str, Evidence]:
-    audience, degrees = column_sizes(data.liked), row_sizes(data.friends)
+    audience, degrees = column_sizes(data.matrix), row_sizes(data.friends)
     items = [signal for source in gathered for signal in source.for_items]
     friends = [signal for source in gathered for signal in source.for_friends]
     known, nobody = known_of(data), np.zeros(len(degrees), bool)
-    choosing = traits(data.liked, degrees * params.use_friends, audience)
+    choosing = traits(data.matrix, degrees * params.use_friends, audience)
     befriending = np.column_stack([np.log1p(degrees), choosing[:, 0]])
     return {
-        "items": Evidence.of(items, known.seen, audience, hated_items(data), choosing, params.shortlist),
+        "items": Evidence.of(
+            items, known.seen, column_sizes(data.liked), hated_items(data), choosing, params.shortlist
+        ),
         "friends": Evidence.of(
             friends, self_and_friends(known), degrees, nobody, befriending, params.shortlist
         ),
     }
 
 
-def _validation(data: Dataset, seed: int) -> Split:
-    """The tags that a user gave to an item leave the share along with the pair."""
+def _validation(data: Dataset, order: np.ndarray, seed: int) -> Split:
+    """Only the first users in `order` give up items. Their tags on those items go too."""
     if data.matrix.nnz * (1 - _TRAIN_SHARE) < 1:
         return Split(data, csr_array(data.matrix.shape), csr_array(data.friends.shape))
-    return split(data, Holdout(_TRAIN_SHARE, seed=seed, hide_links=True))
+    parts, owners = split(data, Holdout(_TRAIN_SHARE, seed=seed, hide_links=True)), entry_rows(data.matrix)
+    users = order[row_sizes(data.only_liked(parts.held))[order] > 0][: _VALIDATION_USERS["items"]]
+    held = np.isin(owners, users) & contains(parts.held, owners, data.matrix.indices)
+    share = replace(data.keeping(~held), links=parts.train.links)
+    return Split(share, select_entries(data.matrix, held), parts.held_friends)
 
 
 def steps(data: Dataset, params: SocialEaseParams, rng: np.random.Generator) -> Iterator[Step]:
     """Each step fits the mix on signals blind to the validation part, and applies it to signals from all."""
     require_likes(data)
-    parts, order = _validation(data, int(rng.integers(2**31))), rng.permutation(len(data.users))
+    order = rng.permutation(len(data.users))
+    parts = _validation(data, order, int(rng.integers(2**31)))
     held = {"items": data.only_liked(parts.held)} | (
         {"friends": parts.held_friends} if data.has("links") else {}
     )
     profiler = Profiler(
-        known_of(data), sources.history(data)["likes"], params.use_friends and data.has("links")
+        known_of(data), sources.history(data)["choices"], params.use_friends and data.has("links")
     )
     for iteration, (blind, whole, last) in enumerate(_gathered(parts.train, data, params, rng)):
         practice, final = _evidence(parts.train, blind, params), _evidence(data, whole, params)

@@ -45,8 +45,8 @@ class SocialEaseModel(Model):
         return (tastes[0].own, tastes[0].columns.factors) if tastes else None
 
     def likeness(self, item: int) -> np.ndarray:
-        """Items that the same people liked. The factors are too coarse to tell close items apart."""
-        return audience_likeness(self.profiler.likes, item)
+        """Items that the same people chose. The factors are too coarse to tell close items apart."""
+        return audience_likeness(self.known.seen, item)
 
     @property
     def newcomer_reads(self) -> tuple[str, ...]:

@@ -41,7 +41,7 @@ _TOP_RATING = 3
 # Sharing a popular item says less about two users than sharing a rare one.
 _RARITY_EXPONENT = -0.25
 # In the joint factorisation, how much more a stored cell counts than an empty one.
-CONFIDENCE = {"likes": 16.0, "friends": 4.0, "tags": 48.0}
+CONFIDENCE = {"choices": 16.0, "friends": 4.0, "tags": 48.0}
 FACTOR_RIDGE = 60.0
 
 
@@ -50,24 +50,26 @@ def power(matrix: csr_array, exponent: float) -> csr_array:
 
 
 def of_history(known: Known, ratings: csr_array) -> Profiles:
-    """The "likes" say how much each liked item tells us. They average one for a user on any scale."""
+    """The "choices" say how much each rated item tells us, and average one for a user on any scale.
+
+    A disliked item is among them, because choosing to try it still shows where the user's interests lie.
+    """
     liked = ratings.data >= known.like_threshold
-    likes = select_entries(ratings, liked)
     if known.kind == "counts":
-        values = likes.data**_COUNT_EXPONENT
+        values = ratings.data**_COUNT_EXPONENT
     else:
-        values = 1 + (_TOP_RATING - 1) * (likes.data - known.scale[0]) / (np.ptp(known.scale) or 1)
-    shares = normalise_rows(with_values(likes, values))
+        values = 1 + (_TOP_RATING - 1) * (ratings.data - known.scale[0]) / (np.ptp(known.scale) or 1)
+    shares = normalise_rows(with_values(ratings, values))
     return {
-        "likes": scale_rows(shares, row_sizes(likes)),
-        "like shares": shares,
-        "dislikes": select_entries(normalise_rows(pattern(ratings)), ~liked),
+        "choices": scale_rows(shares, row_sizes(ratings)),
+        "shares": shares,
+        "dislikes": select_entries(shares, ~liked),
     }
 
 
-def by_rarity(likes: csr_array, audience: np.ndarray) -> csr_array:
+def by_rarity(choices: csr_array, audience: np.ndarray) -> csr_array:
     """The rows whose cosine is the similarity of two users."""
-    return with_values(likes, likes.data * (audience[likes.indices] + 1.0) ** _RARITY_EXPONENT)
+    return with_values(choices, choices.data * (audience[choices.indices] + 1.0) ** _RARITY_EXPONENT)
 
 
 def of_similar_users(similar: csr_array) -> Profiles:
@@ -89,25 +91,25 @@ def of_friends(alike: csr_array, two_steps: csr_array) -> Profiles:
     }
 
 
-def of_tags(likes: csr_array, tags: csr_array, axes: np.ndarray) -> Profiles:
+def of_tags(choices: csr_array, tags: csr_array, axes: np.ndarray) -> Profiles:
     """`axes` is tags × k: the main directions in which users' tags differ."""
-    return {"tag taste": spectral.unit_rows((likes @ tags).astype(np.float32) @ axes)}
+    return {"tag taste": spectral.unit_rows((choices @ tags).astype(np.float32) @ axes)}
 
 
-def of_places(likes: csr_array, located: np.ndarray) -> Profiles:
-    places = pattern(select_entries(likes, located[likes.indices]))
+def of_places(choices: csr_array, located: np.ndarray) -> Profiles:
+    places = pattern(select_entries(choices, located[choices.indices]))
     return {"places": places, "place shares": normalise_rows(places)}
 
 
-def confidence_of_users(likes: csr_array, friends: csr_array) -> csr_array:
+def confidence_of_users(choices: csr_array, friends: csr_array) -> csr_array:
     """users × (items, then users)."""
-    return hstack([CONFIDENCE["likes"] * likes, CONFIDENCE["friends"] * friends], format="csr")
+    return hstack([CONFIDENCE["choices"] * choices, CONFIDENCE["friends"] * friends], format="csr")
 
 
-def traits(likes: csr_array, friends: np.ndarray, audience: np.ndarray) -> np.ndarray:
+def traits(choices: csr_array, friends: np.ndarray, audience: np.ndarray) -> np.ndarray:
     """What the mix may depend on: how active, how sociable and how mainstream each user is."""
-    mainstream = normalise_rows(pattern(likes)) @ np.log1p(audience)
-    return np.column_stack([np.log1p(row_sizes(likes)), np.log1p(friends), mainstream])
+    mainstream = normalise_rows(pattern(choices)) @ np.log1p(audience)
+    return np.column_stack([np.log1p(row_sizes(choices)), np.log1p(friends), mainstream])
 
 
 @storable
@@ -116,7 +118,7 @@ class Profiler:
     """What it takes to work out a newcomer's profiles. A source that is not in use leaves its field None."""
 
     known: Known
-    likes: csr_array
+    choices: csr_array
     use_friends: bool
     tags: tuple[csr_array, np.ndarray] | None = None
     located: np.ndarray | None = None
@@ -128,11 +130,11 @@ class Profiler:
 
     @cached_property
     def audience(self) -> np.ndarray:
-        return column_sizes(self.likes)
+        return column_sizes(self.choices)
 
     @cached_property
     def _users_by_item(self) -> csr_array:
-        return transpose(unit_rows(by_rarity(self.likes, self.audience)))
+        return transpose(unit_rows(by_rarity(self.choices, self.audience)))
 
     @cached_property
     def _friends_onward(self) -> csr_array:
@@ -145,25 +147,25 @@ class Profiler:
         gram = sum((each.T @ each).astype(float) for each in self.factors)
         return gram + FACTOR_RIDGE * np.eye(self.factors[0].shape[1])
 
-    def _taste(self, likes: csr_array, friends: csr_array) -> np.ndarray:
+    def _taste(self, choices: csr_array, friends: csr_array) -> np.ndarray:
         assert self.factors
-        chosen = np.vstack([self.factors[0][likes.indices], self.factors[1][friends.indices]]).astype(float)
-        confidence = confidence_of_users(likes, friends).data
+        chosen = np.vstack([self.factors[0][choices.indices], self.factors[1][friends.indices]]).astype(float)
+        confidence = confidence_of_users(choices, friends).data
         system = self._empty_cells + (chosen.T * confidence) @ chosen
         return np.linalg.solve(system, (1 + confidence) @ chosen).astype(np.float32)[None]
 
     def profiles(self, person: Newcomer) -> Profiles:
         profiles = of_history(self.known, person.ratings)
-        likes = profiles["likes"]
+        choices = profiles["choices"]
         friends = person.friends if self.use_friends else csr_array(person.friends.shape)
-        cosines = Paths(unit_rows(by_rarity(likes, self.audience)), self._users_by_item).rows(np.arange(1))
+        cosines = Paths(unit_rows(by_rarity(choices, self.audience)), self._users_by_item).rows(np.arange(1))
         profiles |= of_similar_users(strongest(csr_array(cosines), SIMILAR_USERS))
         two_steps = csr_array(Paths(friends, self._friends_onward).rows(np.arange(1)))
         profiles |= of_friends(like_minded(friends, cosines[0, friends.indices]), two_steps)
         if self.tags is not None:
-            profiles |= of_tags(likes, *self.tags)
+            profiles |= of_tags(choices, *self.tags)
         if self.located is not None:
-            profiles |= of_places(likes, self.located)
+            profiles |= of_places(choices, self.located)
         if self.factors is not None:
-            profiles["taste"] = self._taste(likes, friends)
-        return profiles | {"traits": traits(likes, row_sizes(friends), self.audience)}
+            profiles["taste"] = self._taste(choices, friends)
+        return profiles | {"traits": traits(choices, row_sizes(friends), self.audience)}

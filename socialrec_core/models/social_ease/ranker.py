@@ -140,19 +140,29 @@ class Ranker:
         return mixes.astype(np.float32)
 
     def parts(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
-        """Each users × n: what each reason adds to the candidates' log-odds."""
-        evidence, parts = self.evidence, {}
+        """Each users × n: what each reason adds to the candidates' log-odds.
+
+        The sources overlap, so the mix may weigh one against its own evidence, such as popularity when the
+        others already favour popular items. That amount is listed apart, as a correction.
+        """
+        evidence = self.evidence
         offsets = np.arange(len(users))[:, None] * (len(evidence.prior) + 1)
         listed = np.isin(candidates + offsets, evidence.shortlist(users) + offsets)
         mixed = (listed | _stored(evidence.excluded, users, candidates)) & (candidates != NOTHING)
         features, mixes = self.features(evidence.values(users, candidates)), self._mixes(users)
-        for place, plane in enumerate(features):
-            reason = evidence.signals[self.signal_of[place]].reason
-            parts[reason] = parts.get(reason, 0) + plane * np.where(
-                mixed, mixes[:, [place]], self.usual[place]
-            )
-        parts["not shortlisted"] = np.where(mixed, 0, OFF_LIST)
-        return parts | {"nobody liked it": HATED * gather(evidence.hated, candidates)}
+        reasons = np.array([each.reason for each in evidence.signals])[self.signal_of]
+        parts, correction = {}, np.zeros(candidates.shape)
+        for reason in dict.fromkeys(reasons.tolist()):
+            own = reasons == reason
+            usual = np.einsum("fun,f->un", features[own], self.usual[own])
+            part = np.where(mixed, np.einsum("fun,uf->un", features[own], mixes[:, own]), usual)
+            parts[reason] = np.where(part * usual < 0, 0, part)
+            correction += part - parts[reason]
+        return parts | {
+            "correction for overlap": correction,
+            "not shortlisted": np.where(mixed, 0, OFF_LIST),
+            "nobody liked it": HATED * gather(evidence.hated, candidates),
+        }
 
     def pairs(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
         grid = Grid.of(users, candidates)

@@ -10,7 +10,8 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.models.scoring import gather, gather_rows
+from socialrec_core.data.ids import UNSEEN
+from socialrec_core.models.scoring import gather_rows
 from socialrec_core.models.storable import storable
 from socialrec_core.solvers.matches import closeness, tag_matches
 from socialrec_core.solvers.paths import Paths
@@ -44,12 +45,12 @@ class Trait(Signal):
     """Facts about each candidate, the same for every user."""
 
     values: np.ndarray
-    """candidates × features."""
+    """features × candidates."""
 
     long_tailed = False
 
     def at(self, users: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-        return np.moveaxis(gather(self.values, candidates), 2, 0)
+        return self.values.take(candidates, axis=1) * (candidates != UNSEEN)
 
 
 @storable

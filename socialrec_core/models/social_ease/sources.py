@@ -40,6 +40,8 @@ from socialrec_core.solvers.spectral import main_axes, unit_rows
 
 # Sweeps of coordinate descent on the item-to-item weights. More change the lists very little.
 _SWEEPS = 2
+# Steps between items from this share of the data give lists as good as those from all of it.
+_NEARLY_WHOLE = 0.93
 # A cosine between items with n users in common is multiplied by n / (n + this).
 _ITEM_SHRINKAGE = 3
 _TAG_AXES, _TAG_RIDGE = 96, 2.0
@@ -61,30 +63,37 @@ class Source:
     """Fields of `Profiler`."""
 
 
-def _walk(reason: str, usual: float, paths: Paths, excluded: csr_array, profile: str = "") -> Walk:
+def _nomination(usual: float, paths: Paths, excluded: csr_array) -> float:
     """A walk nominates in proportion to `usual`, once it is scaled so that a typical top ten scores one."""
-    nomination = 0.0
-    if usual:
-        sample = np.arange(0, excluded.shape[0], 1 + excluded.shape[0] // _SAMPLE)
-        best = np.maximum(paths.top(sample, 10, excluded, np.zeros(excluded.shape[1])).scores, 0).mean()
-        nomination = float(usual / best) if best else 0.0
-    return Walk(reason, usual, paths.first, paths.second, nomination, profile=profile)
+    if not usual:
+        return 0.0
+    sample = np.arange(0, excluded.shape[0], 1 + excluded.shape[0] // _SAMPLE)
+    best = np.maximum(paths.top(sample, 10, excluded, np.zeros(excluded.shape[1])).scores, 0).mean()
+    return float(usual / best) if best else 0.0
 
 
 def _to_items(data: Dataset, own: Profiles, routes: list[tuple[str, float, str, csr_array]]) -> list[Signal]:
-    """A route is a reason, its usual weight, the profile that it starts from, and the step onward."""
-    return [
-        _walk(reason, usual, Paths(own[name], onward), data.matrix, name)
-        for reason, usual, name, onward in routes
-    ]
+    """A route is a reason, its usual weight, the profile that it starts from, and the step onward.
+
+    Only a source's first route nominates. The others reach much the same items, at as much cost again.
+    """
+    walks: list[Signal] = []
+    for reason, usual, name, onward in routes:
+        nomination = 0.0 if walks else _nomination(usual, Paths(own[name], onward), data.matrix)
+        walks.append(Walk(reason, usual, own[name], onward, nomination, profile=name))
+    return walks
 
 
 def _to_friends(data: Dataset, routes: list[tuple[str, float, Paths]]) -> list[Signal]:
-    return [_walk(*each, friend_paths.self_and_friends(known_of(data))) for each in routes]
+    excluded = friend_paths.self_and_friends(known_of(data))
+    return [
+        Walk(reason, usual, paths.first, paths.second, _nomination(usual, paths, excluded))
+        for reason, usual, paths in routes
+    ]
 
 
 def _trait(reason: str, usual: float, *values: np.ndarray) -> Trait:
-    return Trait(reason, usual, None, np.column_stack(values).astype(np.float32))
+    return Trait(reason, usual, None, np.array(values, np.float32))
 
 
 @cached
@@ -92,12 +101,20 @@ def history(data: Dataset) -> Profiles:
     return profiles.of_history(known_of(data), data.matrix)
 
 
+def _likes(data: Dataset) -> csr_array:
+    """The choices that were liked. Every walk through other people ends in these."""
+    choices = history(data)["choices"]
+    return (
+        select_entries(choices, data.matrix.data >= data.like_threshold) if _has_dislikes(data) else choices
+    )
+
+
 def _has_dislikes(data: Dataset) -> bool:
     return data.liked.nnz < data.matrix.nnz
 
 
 def from_popularity(data: Dataset, whole: Dataset) -> Source:
-    likes = history(data)["likes"]
+    likes = _likes(data)
     audience, activity = column_sizes(likes), np.log1p(row_sizes(likes))
     # How active an item's fans are, and how keen, each shrunk toward the average by one imagined user.
     regulars = (pattern(likes).T @ activity + activity.mean()) / (audience + 1)
@@ -114,25 +131,27 @@ def from_popularity(data: Dataset, whole: Dataset) -> Source:
 
 
 @cached
-def _item_steps(data: Dataset, neighbours: int, ridge: float) -> tuple[csr_array, csr_array]:
-    """Each item's most similar items, and the weights with which it predicts others."""
-    likes = history(data)["likes"]
+def _item_steps(data: Dataset, neighbours: int, ridge: float) -> tuple[csr_array, csr_array, csr_array]:
+    """From each item: its weights in predicting others, its neighbours, and those whose neighbour it is."""
+    choices = history(data)["choices"]
     # An item with one user resembles just what that user chose, and a long tail is mostly such items.
-    shared = select_entries(likes, column_sizes(likes)[likes.indices] > 1)
+    shared = select_entries(choices, column_sizes(choices)[choices.indices] > 1)
     similar = nearest_rows(transpose(pattern(shared)), neighbours, shrinkage=_ITEM_SHRINKAGE)
-    return similar, item_weights(likes, similar, ridge, _SWEEPS)
+    return item_weights(choices, similar, ridge, _SWEEPS), normalise_rows(similar), transpose(similar)
 
 
-def from_items(data: Dataset, whole: Dataset, neighbours: int, ridge: float) -> Source:
-    own, (similar, weights) = history(data), _item_steps(data, neighbours, ridge)
-    onward = normalise_rows(similar)
+def from_items(data: Dataset, whole: Dataset, share: Dataset, neighbours: int, ridge: float) -> Source:
+    """The steps between items are the dearest part of all, so those of a nearly whole `share` serve both."""
+    nearly_whole = share.matrix.nnz >= _NEARLY_WHOLE * whole.matrix.nnz
+    weights, onward, backward = _item_steps(share if nearly_whole else data, neighbours, ridge)
+    own = history(data)
     routes = [
-        ("item-to-item weights", 0.4, "like shares", weights),
-        ("item-to-item weights", 0.1, "like shares", onward),
-        ("item-to-item weights", 0.0, "like shares", transpose(similar)),
+        ("item-to-item weights", 0.4, "shares", weights),
+        ("item-to-item weights", 0.1, "shares", onward),
+        ("item-to-item weights", 0.0, "shares", backward),
     ]
     if _has_dislikes(whole):
-        routes.append(("their dislikes", 0.0, "dislikes", weights))
+        routes.append(("items rated but not liked", 0.0, "dislikes", weights))
     shared = [
         friend_paths.shared_items(known_of(data), damping) for damping in (0, 0.5) if whole.has("links")
     ]
@@ -142,8 +161,8 @@ def from_items(data: Dataset, whole: Dataset, neighbours: int, ridge: float) -> 
 
 
 def _comparable(data: Dataset) -> csr_array:
-    likes = history(data)["likes"]
-    return profiles.by_rarity(likes, column_sizes(likes))
+    choices = history(data)["choices"]
+    return profiles.by_rarity(choices, column_sizes(choices))
 
 
 @cached
@@ -153,7 +172,7 @@ def _similar_users(data: Dataset) -> tuple[csr_array, Profiles]:
 
 
 def from_users(data: Dataset, whole: Dataset) -> Source:
-    likes, (similar, own) = history(data)["likes"], _similar_users(data)
+    likes, (similar, own) = _likes(data), _similar_users(data)
     routes = [
         ("similar users", 0.3, "similar users", pattern(likes)),
         ("similar users", 0.1, "closest users", likes),
@@ -165,7 +184,7 @@ def from_users(data: Dataset, whole: Dataset) -> Source:
 
 
 def from_friends(data: Dataset, whole: Dataset) -> Source:
-    known, likes, (similar, by_similar) = known_of(data), history(data)["likes"], _similar_users(data)
+    known, likes, (similar, by_similar) = known_of(data), _likes(data), _similar_users(data)
     cosines = pair_cosines(_comparable(data), entry_rows(data.friends), data.friends.indices)
     alike, three_steps = profiles.like_minded(data.friends, cosines), friend_paths.three_steps(known)
     own, chosen, onward = profiles.of_friends(alike, three_steps.first), pattern(likes), normalise_rows(alike)
@@ -192,11 +211,11 @@ def from_friends(data: Dataset, whole: Dataset) -> Source:
 @serial_blas()
 def _tag_regression(data: Dataset) -> tuple[np.ndarray, np.ndarray, Columns]:
     """The main axes of users' tags, each user's taste on them, and every item's ridge regression on that."""
-    likes, tags = history(data)["likes"], unit_tags(data)
-    axes = main_axes([likes, tags], _TAG_AXES, 2, np.random.default_rng(0)).astype(np.float32)
-    tastes = profiles.of_tags(likes, tags, axes)["tag taste"]
+    choices, tags = history(data)["choices"], unit_tags(data)
+    axes = main_axes([choices, tags], _TAG_AXES, 2, np.random.default_rng(0)).astype(np.float32)
+    tastes = profiles.of_tags(choices, tags, axes)["tag taste"]
     inverse = np.linalg.inv((tastes.T @ tastes).astype(float) + _TAG_RIDGE * np.eye(tastes.shape[1]))
-    return axes, tastes, Columns((likes.T.astype(np.float32) @ tastes) @ inverse.astype(np.float32))
+    return axes, tastes, Columns((choices.T.astype(np.float32) @ tastes) @ inverse.astype(np.float32))
 
 
 def from_tags(data: Dataset, whole: Dataset) -> Source:
@@ -204,8 +223,8 @@ def from_tags(data: Dataset, whole: Dataset) -> Source:
     # Unless users gave the tags, a share has the same ones, and their neighbours are found once for both.
     alike = tag_neighbours(data if len(whole.taggings) else whole, _NEAR)
     for_items = [
-        *_to_items(data, own, [("tags", 0.1, "like shares", power(alike, 2))]),
-        SharedTags("tags", 0.1, own["likes"], tags, profile="likes"),
+        *_to_items(data, own, [("tags", 0.1, "shares", power(alike, 2))]),
+        SharedTags("tags", 0.1, own["choices"], tags, profile="choices"),
         Match("tags", 0, tastes, weights, profile="tag taste"),
         _trait("tags", 0, np.log1p(data.tags.sum(axis=1))),
     ]
@@ -214,11 +233,11 @@ def from_tags(data: Dataset, whole: Dataset) -> Source:
 
 def from_distance(data: Dataset, whole: Dataset) -> Source:
     """The places of `data` are those of `whole`, so their neighbours are found once for both."""
-    points, near, likes = on_globe(data.coordinates), nearest_places(whole, _NEAR), history(data)["likes"]
-    own = profiles.of_places(likes, data.located)
+    points, near, choices = on_globe(data.coordinates), nearest_places(whole, _NEAR), history(data)["choices"]
+    own = profiles.of_places(choices, data.located)
     around = normalise_rows(with_values(near, 1 / (near.data + _SAME_ADDRESS)))
     # A user's base is the place that they visit most.
-    most = select_entries(likes, data.located[likes.indices]).argmax(axis=1)
+    most = select_entries(choices, data.located[choices.indices]).argmax(axis=1)
     bases = np.where(row_sizes(own["places"])[:, None] > 0, points[most], np.nan)
     for_items = [
         *_to_items(data, own, [("distance", 0.15, "place shares", around)]),
@@ -230,7 +249,7 @@ def from_distance(data: Dataset, whole: Dataset) -> Source:
 
 
 def joint_confidence(data: Dataset, friends: bool, tags: bool) -> csr_array:
-    """(users, then tags) × (items, then users): likes, friendships and tags in one matrix.
+    """(users, then tags) × (items, then users): choices, friendships and tags in one matrix.
 
     Every tag has a row, even if it is left empty, so that two parts of one dataset give the same shape.
     """
@@ -238,13 +257,13 @@ def joint_confidence(data: Dataset, friends: bool, tags: bool) -> csr_array:
     tagged = transpose(unit_tags(data)) if tags else csr_array((0, len(data.items)))
     tagged = select_entries(tagged, row_sizes(tagged)[entry_rows(tagged)] >= _FEWEST_TAGGED)
     below = hstack([CONFIDENCE["tags"] * tagged, csr_array((tagged.shape[0], len(data.users)))], format="csr")
-    return vstack([profiles.confidence_of_users(history(data)["likes"], linked), below], format="csr")
+    return vstack([profiles.confidence_of_users(history(data)["choices"], linked), below], format="csr")
 
 
 def from_factors(data: Dataset, rows: np.ndarray, columns: np.ndarray) -> Source:
     """`rows` and `columns` factorise `joint_confidence`."""
     users, items, as_friends = rows[: len(data.users)], columns[: len(data.items)], columns[len(data.items) :]
-    directions, fame = unit_rows(users), np.log1p(column_sizes(data.liked))
+    directions, fame = unit_rows(users), np.log1p(column_sizes(data.matrix))
     for_items = [
         Match("taste match", 0.4, users, Columns(items), nominates=True, fame=fame, profile="taste"),
         _trait("popularity", 0, fame**2),

@@ -14,6 +14,8 @@ from socialrec_core.models.params import unknown
 from socialrec_core.ui.tab import server
 from socialrec_core.ui.tab.shelf import Shelf
 
+LIST_MODEL = "social-ease"
+
 
 def default_name() -> str:
     return next(iter(server.datasets), "films")
@@ -62,7 +64,9 @@ def build(source: Source, shelf: Shelf) -> Dataset:
     return data if source.liked is None else data.with_liked(source.liked)
 
 
-def first_model(data: Dataset) -> str:
-    """The paper's model that suits this data."""
+def first_model(data: Dataset, page: str = "") -> str:
+    """The paper's model that suits this data. Recommend, which is about lists, opens on the best at those."""
+    if page == "Recommend":
+        return LIST_MODEL
     wanted = ("imf",) if data.has("ratings") else ("mrnmf", "bpr")
     return next((name for name in wanted if not method(name).lacks(data)), "popular")

@@ -112,7 +112,7 @@ class Tab:
 
     @property
     def model(self) -> str:
-        return self.chosen_model or datasets.first_model(self.data)
+        return self.chosen_model or datasets.first_model(self.data, self.location.page)
 
     @property
     def method(self) -> Method:
@@ -193,12 +193,15 @@ class Tab:
 
     # The pages' own values
 
-    def recall(self, key: str, default: T, check: Callable[[str], T]) -> T:
+    def recall(self, key: str, default: T, check: Callable[[str], T], holds_ids: bool = False) -> T:
         """The value of `key`, which this page's address holds from now on.
 
         `check` parses its text, and raises `ParameterError` if that makes no sense here. The value is then
-        `default`, and the user is told if the text came from a link.
+        `default`, and the user is told if the text came from a link. Another dataset clears a value that
+        `holds_ids`.
         """
+        if holds_ids:
+            self._id_keys.add(key)
         value = default
         try:
             if key in self.values:
@@ -218,8 +221,7 @@ class Tab:
                 raise ParameterError(f"{self.data.name} has nothing with the id {label!r}.")
             return label
 
-        self._id_keys.add(key)
-        label = self.recall(key, None, check)
+        label = self.recall(key, None, check, holds_ids=True)
         return None if label is None else ids.position(label)
 
     def remember(self, key: str, value: Any) -> None:
