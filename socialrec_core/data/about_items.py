@@ -76,6 +76,8 @@ def tags_of(
             f"{counted(variants, 'tag')} spelled like a commoner one but for case or a full stop: merged."
         )
     triples = np.column_stack([rows["giver"], rows["position"], merged[codes]]).astype(np.int32)
-    matrix = from_entries(*triples[counts, 1:].T, np.ones(counts.sum()), (len(items), len(names)))
+    matrix = from_entries(
+        triples[counts, 1], triples[counts, 2], np.ones(counts.sum()), (len(items), len(names))
+    )
     taggings = triples[triples[:, 0] != UNSEEN]
     return matrix, tuple(names), taggings[np.lexsort(taggings.T[::-1])]

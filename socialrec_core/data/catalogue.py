@@ -162,7 +162,7 @@ def _is_passing(error: OSError) -> bool:
     """Whether another try may succeed. A missing file or a bad certificate would be the same again."""
     from requests import HTTPError, RequestException
 
-    if isinstance(error, HTTPError):
+    if isinstance(error, HTTPError) and error.response is not None:
         return error.response.status_code >= 500 or error.response.status_code in (408, 429)
     return isinstance(error, RequestException) and "CERTIFICATE_VERIFY_FAILED" not in str(error)
 
@@ -170,7 +170,7 @@ def _is_passing(error: OSError) -> bool:
 def _cause(error: Exception) -> str:
     from requests import exceptions
 
-    if isinstance(error, exceptions.HTTPError):
+    if isinstance(error, exceptions.HTTPError) and error.response is not None:
         status = error.response.status_code
         if status in (404, 410):
             return f"the server no longer has {error.response.url} (HTTP {status})"

@@ -17,6 +17,7 @@ GRIDS = {
     "plain": "Name,Alien,Heat,Up\nann,5,,3\nbob,n/a,2,4\n",
     "form": "Timestamp,Your name,Age,Rate [Alien],Rate [Heat],Rate [Up],Comments\n"
     "2024/03/01 10:00:00,ann,31,1,,3,\n2024/03/02 9:00:00 AM GMT+1,bob,45,,2,4,fun\n",
+    "name last": "Alien,Heat,Up,Name\n5,,3,ann\n,2,4,bob\n",
     "items down": "film;ann;bob;cy\nAlien;5;;\nHeat;;2;\nUp;3;4;\n",
 }
 GRIDS["form"] += "".join(f"2024/03/03 10:00:00,{name},31,5,,3,\n" for name in ["ann"])
@@ -48,6 +49,11 @@ def test_a_grid_with_a_row_of_averages_is_refused(load_files):
 def test_lines_of_items_are_a_given_split(load_files, test, size):
     data = load_files(train_txt="0 1 2 4 6\n1 0 2\n2 " + " ".join(map(str, range(1, 3001))), test_txt=test)
     assert (data.kind, data.matrix.nnz, len(data.test), data.matrix.data.max()) == ("counts", 3006, size, 1)
+
+
+def test_lists_of_even_length_show_by_the_other_part(load_files):
+    data = load_files(train_txt="0 1 2\n1 0 2\n", test_txt="0 5\n1 3\n")
+    assert (data.kind, data.matrix.nnz, len(data.test)) == ("counts", 4, 2)
 
 
 def test_parts_must_have_the_same_columns(load_files):

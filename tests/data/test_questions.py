@@ -78,6 +78,16 @@ ASKED = {
         "5 columns and no header",
         {"values": [4, 2]},
     ),
+    "genres before ratings": (
+        {"ratings.txt": "1,1,3,1,5,2000-07-12\n2,1,3,2,2,2004-08-18\n2,2,1,3,4,2004-08-18\n"},
+        "6 columns",
+        {"values": [5, 2, 4]},
+    ),
+    "name and title": (
+        {"ratings.csv": "Name,Title,Rating\n" + PLAIN[17:]},
+        "the user or the item",
+        {"users": 3},
+    ),
     "small grid": ({"ratings.csv": "user,Alien,Up\na,1,2\nb,3,5\n"}, "Alien, Up", {"interactions": 4}),
     "grid without a corner": (
         {"ratings.csv": ",7,8,9\na,1,2,\nb,3,5,4\n"},
@@ -211,7 +221,23 @@ def found_in(values):
 STARS = [1] * 20 + [2] * 30 + [3] * 80 + [4] * 120 + [5] * 90
 
 
-@pytest.mark.parametrize("extra", [[0] * 90, [-1], [-99] * 500, [99] * 500, [9] * 40, [6], [33, 45], [999]])
+@pytest.mark.parametrize(
+    "extra",
+    [
+        [0] * 90,
+        [0],
+        [-3],
+        [7],
+        [35] + [99] * 200,
+        [-1],
+        [-99] * 500,
+        [99] * 500,
+        [9] * 40,
+        [6],
+        [33, 45],
+        [999],
+    ],
+)
 def test_values_apart_from_five_stars_are_found(extra):
     assert found_in(STARS + extra) == sorted(set(extra))
 
@@ -223,7 +249,7 @@ def test_values_apart_from_five_stars_are_found(extra):
         (0, 10, 1),
         (0, 100, 1),
         (0, 100, 25),
-        (0, 5, 1),
+        (0, 4, 1),
         (0.5, 4, 0.5),
         (1, 7, 1),
         (-2, 2, 1),

@@ -45,6 +45,10 @@ def check_columns(
         return
     if entry.layout == "lists":
         return
+    if "item" in rivals and "user" not in columns and entry.role in INTERACTIONS:
+        # Of Name and Title, one is the user and the other the item.
+        columns = {field: column for field, column in columns.items() if field not in ("item", "name")}
+        rivals = {}
     for field, fitting in rivals.items():
         raise Question(
             f"{table}: {' and '.join(repr(shape.header[c]) for c in fitting)} could each be the "
@@ -82,7 +86,11 @@ def _unlike(shape: Outline, column: int, field: str) -> tuple[bool, ...]:
     # The upper quartile, because a typo or a mark for "not rated" may lie above it.
     sizes = sorted(map(abs, numbers_of(shape, column))) or [0]
     top = sizes[3 * (len(sizes) - 1) // 4]
-    return top > 100, top > 10, not hinted, top > 5, len(set(shape.values(column))) < 2
+    # Without a header the item is usually second. A column that follows from it is a genre or the like.
+    pairs = {(row[1], row[column]) for row in shape.sample}
+    of_item = not shape.header and len(pairs) == len({item for item, _ in pairs}) < len(shape.sample)
+    counter = len(sizes) > 2 and shape.values(column) == [f"{sizes[0] + n:g}" for n in range(len(sizes))]
+    return top > 100, top > 10, not hinted, of_item or counter, top > 5, len(set(shape.values(column))) < 2
 
 
 def _likely(shape: Outline, role: str, missing: list[str], free: list[int]) -> dict[str, int]:
@@ -120,7 +128,7 @@ def _about_missing(
         likely = {}
     if set(missing) <= set(likely):
         answers += _column_answers(shape, entry, likely, free)
-    if role == "ratings" and set(missing) - {"rating"} <= set(likely):
+    if role == "ratings" and "rating" in missing and set(missing) - {"rating"} <= set(likely):
         answers += _count_answers(shape, entry, likely)
     if role not in INTERACTIONS and shape.width >= len(ROLES[role].required):
         answers.append(answer("the table is not needed", entry.holding(None)))
@@ -225,7 +233,9 @@ def _check_amount(shape: Outline, entry: Entry, columns: dict[str, int], field: 
     numbers = numbers_of(shape, spare[0])
     signs = field == "weight" and (min(numbers, default=-1) < 0 or max(numbers) <= 1)
     alone = len(spare) == 1 and (signs if any(shape.meanings) else shape.width == 3)
-    answers = [equal, *taken] if may_be_times(shape.values(spare[0])) else [taken[0], equal, *taken[1:]]
+    fractions = field == "visits" and not all(number.is_integer() for number in numbers)
+    unlikely = fractions or may_be_times(shape.values(spare[0]))
+    answers = [equal, *taken] if unlikely else [taken[0], equal, *taken[1:]]
     raise Question(
         f"{table}: {_called(shape, spare[0])} holds numbers of no known meaning. Are they {noun}s?",
         *answers,

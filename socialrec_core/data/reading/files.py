@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
@@ -126,7 +125,7 @@ class File:
                 limits.within_size(lines, size, self.name)
                 # Lines of plain ASCII fit every encoding, and would drown the few names among many numbers.
                 if not chunk.isascii():
-                    telling.writelines(filterfalse(bytes.isascii, io.BytesIO(chunk)))
+                    telling.writelines(line for line in io.BytesIO(chunk) if not line.isascii())
         return Survey(lines, size, _encoding_of(telling.getvalue()))
 
     def read(self) -> bytes:
@@ -208,7 +207,7 @@ def _in_archive(file: File) -> list[File]:
     unmarked = {
         entry: entry.filename.encode("cp437") for entry in entries if not entry.flag_bits & _UTF_8_NAME
     }
-    encoding = _encoding_of(b"\n".join(filterfalse(bytes.isascii, unmarked.values())))
+    encoding = _encoding_of(b"\n".join(name for name in unmarked.values() if not name.isascii()))
     files = []
     for entry in entries:
         spelled = unmarked[entry].decode(encoding, "replace") if entry in unmarked else entry.filename

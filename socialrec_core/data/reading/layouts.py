@@ -94,7 +94,7 @@ def is_lists(shape: Outline, in_split: bool) -> bool:
     alike = len({shape_of(cell) for row in shape.sample for cell in row[1:] if cell}) == 1
     timed = are_times([row[-1] for row in shape.sample if row[-1]]) and not are_times(shape.values(1))
     if in_split:
-        return len(lengths) > 1 and max(lengths) > 3 and not timed
+        return len(lengths) > 1 and max(lengths) > 2 and not timed
     return len(lengths) > 2 and max(lengths) > 4 and alike and not timed
 
 
@@ -125,8 +125,8 @@ def from_grid(
     inner = [re.fullmatch(r"(.*)\[(.+)\]", shape.header[column]) for column in columns]
     asked = {match[1] if match else None for match in inner}
     names = list(shape.header)
-    for column, match in zip(columns, inner, strict=True):
-        names[column] = match[2] if match and len(asked) == 1 else names[column]
+    for position, match in zip(columns, inner, strict=True):
+        names[position] = match[2] if match and len(asked) == 1 else names[position]
     for block in blocks:
         cells, row, column = _cells(block.rows)
         empty = pc.is_in(pc.utf8_lower(cells), pa.array(missing)).to_numpy(zero_copy_only=False)

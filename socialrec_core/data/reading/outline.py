@@ -202,8 +202,9 @@ def _find_start(rows: list[Row], entry: Entry) -> tuple[int, bool]:
         return position, True
     if not below or len(row) < width or not _could_be_header(row, below):
         return position, False
-    digits = [
-        [bool(re.search(r"\d", cell)) for cell in cells] for cells in (row, *below) if len(cells) >= width
-    ]
-    stands_out = any(not column[0] and all(column[1:]) for column in zip(*digits, strict=False))
+    columns = ([cells[c] for cells in below if c < len(cells) and cells[c]] for c in range(len(row)))
+    stands_out = any(
+        cells and not re.search(r"\d", name) and all(re.search(r"\d", cell) for cell in cells)
+        for name, cells in zip(row, columns, strict=True)
+    )
     return position, stands_out or column_meaning(row[0]) is not None

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from socialrec_core.data.reading import layouts, roles
 from socialrec_core.data.reading.column_questions import check_columns
-from socialrec_core.data.reading.columns import find_columns, reference
+from socialrec_core.data.reading.columns import find_columns, is_time, reference
 from socialrec_core.data.reading.files import FORMATS, File
 from socialrec_core.data.reading.mapping import FILE_NAME, Entry, Mapping, SplitPart
 from socialrec_core.data.reading.outline import Outline, outline
@@ -43,7 +43,8 @@ class Reading:
 def interpret(table: Table, entry: Entry, reason: int = DECLARED, format_1: bool = False) -> Reading:
     """Work out whatever `entry` leaves open. A problem is kept, not raised, so that a page can show it."""
     entry = replace(entry, file=table.file.name, sheet=table.sheet)
-    shape, columns = None, {}
+    shape = None
+    columns: dict[str, int] = {}
     try:
         if table.is_text:
             tables_in(table.file)  # For a file that could not be opened, this says why.
@@ -209,21 +210,32 @@ def _with_parts(readings: list[Reading]) -> list[Reading]:
             reason = max(reading.reason, roles.PLAIN_NAME)
             reading = interpret(reading.table, replace(reading.entry, role=role, part=part), reason)
         result.append(reading)
-    # A short list of items looks like a row of a table, so the parts follow the one that is plainly lists.
-    if any(reading.entry.layout == "lists" for reading in result):
-        for n, reading in enumerate(result):
-            shape, entry = reading.outline, reading.entry
-            if (
-                entry.part
-                and not entry.layout
-                and not entry.columns
-                and shape
-                and layouts.could_be_lists(shape)
-            ):
-                result[n] = interpret(
-                    reading.table, replace(entry.holding("checkins"), layout="lists"), reading.reason
-                )
-    return result
+    return _with_lists(result)
+
+
+def _with_lists(readings: list[Reading]) -> list[Reading]:
+    """Short lists of items look like a table's rows, so the parts of a split vouch for each other."""
+    parts = [
+        reading for reading in readings if reading.entry.part and reading.outline and reading.outline.sample
+    ]
+    possible = {
+        reading.table.name: reading.outline
+        for reading in parts
+        if reading.outline
+        and not (reading.entry.layout or reading.entry.columns)
+        and layouts.could_be_lists(reading.outline)
+    }
+    # Tables of one split have the same columns. Lines that all hold a time are no lists.
+    uneven = len(possible) == len(parts) and len({shape.width for shape in possible.values()}) > 1
+    timed = any(is_time(shape, shape.width - 1) for shape in possible.values())
+    if not (any(reading.entry.layout == "lists" for reading in parts) or (uneven and not timed)):
+        return readings
+    return [
+        interpret(reading.table, replace(reading.entry.holding("checkins"), layout="lists"), reading.reason)
+        if reading.entry.part and reading.table.name in possible
+        else reading
+        for reading in readings
+    ]
 
 
 def _without_rivals(readings: list[Reading]) -> list[Reading]:

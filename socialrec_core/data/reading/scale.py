@@ -26,24 +26,38 @@ def strays(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
         if len(found):
             return found
     for top in _USUAL_TOPS:
-        inside = values <= top
-        if top in values and inside.sum() >= 4 and not inside.all() and values[0] >= -1:
-            beyond, last = counts[~inside].sum(), counts[inside][-1]
-            rare = beyond <= _NEAR_TYPOS * counts.sum() and last >= 10 * beyond
-            # Surveys mark "no answer" on a five-point scale with an 8 or a 9.
-            lone = top == 5 and values[-2] == 5 and values[-1] >= 8 and counts.sum() >= _TELLING_ROWS
-            if rare or lone:
-                return values[~inside]
-    if values[0] < 0 <= values[1] and (values[-1] >= -3 * values[0] or values[0] <= -9 < -values[-1]):
+        if _ends_at(top, values, counts):
+            return values[values > top]
+    lowest, highest = values[0], values[-1]
+    if lowest < 0 <= values[1] and (highest >= -3 * lowest or (highest > -lowest and len(values) > 4)):
         return values[:1]
-    return values[:1] if values[0] == 0 and _zero_stands_out(values, counts) else values[:0]
+    return values[:1] if lowest == 0 and _zero_stands_out(values, counts) else values[:0]
+
+
+def _ends_at(top: float, values: np.ndarray, counts: np.ndarray) -> bool:
+    """Whether the scale ends at this usual top, although some values lie a little past it."""
+    inside = values <= top
+    if (
+        top not in values
+        or inside.sum() < 4
+        or inside.all()
+        or values[0] < -1
+        or counts.sum() < _TELLING_ROWS
+    ):
+        return False
+    beyond, last, gap = counts[~inside].sum(), counts[inside][-1], values[~inside][0] - top
+    rare = beyond <= _NEAR_TYPOS * counts.sum() and last >= 10 * beyond
+    # Surveys mark "no answer" on a five-point scale with an 8 or a 9, so one such value may be frequent.
+    lone = values[-2] == top and (gap >= 3 or (gap >= 2 and beyond == 1))
+    return bool(rare or lone)
 
 
 def _far_above(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The values above the first gap that is wider than the whole scale below it."""
     tops, nexts, spans = values[:-1], values[1:], values[:-1] - values[0]
     above = counts.sum() - np.cumsum(counts)[:-1]
-    few = (above <= max(_TYPOS * counts.sum(), 1)) | (nexts == values[-1])
+    # The largest value may be a mark for "not rated", and then be frequent.
+    few = above - counts[-1] <= _TYPOS * counts.sum()
     # A few marks out of 100 can lie far from each other.
     unusual = (nexts > 100) | ((nexts > 10) & (tops <= 10))
     # Two values make a scale, as thumbs do, but one that says little about its own width.
@@ -53,7 +67,10 @@ def _far_above(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def _zero_stands_out(values: np.ndarray, counts: np.ndarray) -> bool:
-    """Whether zeros far outnumber the ratings just above them, beyond what chance would give."""
+    """Whether zeros stand beside five stars, or outnumber the ratings just above them beyond chance."""
+    # Five stars usually start at one, so a zero beside them is in doubt however often it comes.
+    if values[-1] == 5 and values[1] >= 1 and counts.sum() >= _TELLING_ROWS:
+        return True
     step = max(np.diff(values).min(), values[-1] / 10, 1 if values[-1] >= 4 else 0)
     near = counts[1:][values[1:] <= step].sum()
     spike = counts[0] > 2 * near + 3 * np.sqrt(near + 1) and counts[0] >= _ZEROS * counts.sum()

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from socialrec_core.data.reading import limits
@@ -72,7 +73,7 @@ def _take(uploaded: Uploaded, key: str) -> None:
         uploaded.add({file.name: file.getvalue() for file in files})
     except DataError as error:
         notify(error)
-    if context:
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
