@@ -31,7 +31,6 @@ from socialrec_core.models.params import Params, Value, written
 from socialrec_core.models.scoring import Model
 from socialrec_core.models.training import train
 
-VALIDATION = Holdout(part="validation")
 EVERY_ITERATION = range(sys.maxsize)
 NOW_AND_THEN = frozenset(round(1.25**power) for power in range(60)) | {0}
 """Each of the first six iterations, then ever further apart."""
