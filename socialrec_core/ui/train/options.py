@@ -41,9 +41,16 @@ def rivals(tab: Tab, scored_by: Sequence[str]) -> tuple[str, ...]:
         and not other.lacks(tab.data)
         and scored_by[0] in possible_protocols(other, tab.data)
     ]
-    look = {"label_visibility": "collapsed", "placeholder": "Add rivals", "select_all": False, "wrap": False}
     chosen = controls.pick_several(
-        "Overlay", controls.model_titles(on_offer), "overlay", "", known=methods(), **look
+        "Overlay",
+        controls.model_titles(on_offer),
+        "overlay",
+        "",
+        known=methods(),
+        label_visibility="collapsed",
+        placeholder="Add rivals",
+        select_all=False,
+        wrap=False,
     )
     usual = (
         ()
