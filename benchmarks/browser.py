@@ -18,6 +18,8 @@ from playwright.sync_api import Browser, Page, Request, WebSocket, sync_playwrig
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 SOCIALREC = (sys.executable, "-m", "socialrec_core.cli", "--no-browser", "--port={port}")
+PROXY_NAME = "proxy.test"
+"""A name that the browser takes for loopback, to reach a reverse proxy by."""
 PATIENCE = 90
 """Seconds. A first run compiles kernels, perhaps on a busy machine."""
 
@@ -71,7 +73,7 @@ def serve(
 @contextmanager
 def chromium() -> Iterator[Browser]:
     # Nothing but loopback resolves, so a request that would leave it fails.
-    offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    offline = [f"--host-resolver-rules=MAP {PROXY_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=CHROMIUM, args=offline) as browser,
@@ -99,7 +101,7 @@ def open_tab(browser: Browser, url: str, size: tuple[int, int] = (1366, 768), **
     tab = Tab(context.new_page())
 
     def note(request: Request | WebSocket) -> None:
-        if re.match(r"(http|ws)s?://(?!127\.0\.0\.1[:/])", request.url):
+        if re.match(rf"(http|ws)s?://(?!(127\.0\.0\.1|{re.escape(PROXY_NAME)})[:/])", request.url):
             tab.outside.append(request.url)
 
     context.on("request", note)

@@ -7,12 +7,15 @@ import socket
 import threading
 import time
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
+from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import socialrec_core as sr
+from socialrec_core.cli import warm_up
 from socialrec_core.paths import APP_FOLDER
 from socialrec_core.ui.tab import server
 
@@ -34,6 +37,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--host",
         metavar="H",
         help="serve a class from this address, such as 0.0.0.0. Anyone who can reach it sees DATA",
+    )
+    parser.add_argument(
+        "--url",
+        metavar="URL",
+        help="the address at which a reverse proxy offers the dashboard, such as https://example.org/socialrec",
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
@@ -60,43 +68,50 @@ def _free_port(host: str, asked: int | None) -> int:
     raise sr.ParameterError(f"Cannot listen on {host}, port {port}: {problem}. Try another --port or --host.")
 
 
-def _warm_up() -> None:
-    """While the browser starts, import the pages' code and take the first screen's first step."""
-    import_module("socialrec_core.ui.frame.page")
-    from socialrec_core.evaluation.runs import Recipe, Runner, Watch
-    from socialrec_core.ui.tab.datasets import default_name, first_model
-
-    # The page meets the same error, and shows it.
-    with suppress(sr.SocialrecError):
-        data = server.datasets.get(default_name()) or sr.load(default_name())
-        Runner(data, Recipe.of(data, first_model(data)), Watch(sample=300)).advance()
+def _proxy_flags(url: str) -> tuple[str, list[str]]:
+    """The proxy's host name, and Streamlit's flags for serving pages that come from `url`."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and not (parts.query or parts.fragment):
+            origin = f"--server.corsAllowedOrigins={parts.scheme}://{parts.netloc}"
+            return parts.hostname, [origin, f"--server.baseUrlPath={parts.path.strip('/')}"]
+    raise sr.ParameterError(f"--url needs a whole address, such as https://example.org/socialrec, not {url}.")
 
 
-def _when_listening(host: str, port: int, open_browser: bool) -> None:
+def _when_listening(arguments: argparse.Namespace, host: str, port: int, then: Callable[[], None]) -> None:
     own = _EVERYWHERE.get(host, host)
     while True:
         with suppress(OSError), socket.create_connection((own, port)):
             break
-        time.sleep(0.05)
-    url = f"http://{f'[{own}]' if ':' in own else own}:{port}"
-    others = f", and for others at http://{socket.gethostname()}:{port}" if host in _EVERYWHERE else ""
-    print(f"socialrec is at {url}{others} (Ctrl+C stops it)", flush=True)
-    if open_browser:
+        time.sleep(0.02)
+    path = urlsplit(arguments.url or "").path.rstrip("/")
+    url = f"http://{f'[{own}]' if ':' in own else own}:{port}{path}"
+    public = arguments.url or (f"http://{socket.gethostname()}:{port}" if host in _EVERYWHERE else "")
+    print(
+        f"socialrec is at {url}{f', and for others at {public}' * bool(public)} (Ctrl+C stops it)", flush=True
+    )
+    if arguments.url and server.single_user:
+        print(
+            f"Whoever the proxy lets in shares your saved runs. For a class, add --host {host}.", flush=True
+        )
+    if not arguments.no_browser:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-    _warm_up()
+    then()
 
 
 def run(arguments: argparse.Namespace) -> None:
     host = arguments.host or _LOOPBACK
     port = _free_port(host, arguments.port)
+    proxy, flags = _proxy_flags(arguments.url) if arguments.url else (_LOOPBACK, [])
     server.datasets, server.single_user = load_all(arguments.data), not arguments.host
     # Streamlit's own welcome would look up this machine's public address on the internet.
-    flags = [f"--server.address={host}", f"--server.port={port}", "--server.headless=true"]
+    flags += [f"--server.address={host}", f"--server.port={port}", "--server.headless=true"]
     flags += ["--logger.hideWelcomeMessage=true", "--logger.level=warning"]
     if server.single_user:
         # Otherwise a web page whose own name resolves to loopback could read the user's data.
-        flags += [f"--server.allowedHosts={name}" for name in (_LOOPBACK, "localhost")]
+        flags += [f"--server.allowedHosts={name}" for name in {_LOOPBACK, "localhost", proxy}]
+    warming = partial(warm_up.finish, warm_up.begin())
     from streamlit.web.cli import main as streamlit
 
-    threading.Thread(target=_when_listening, args=(host, port, not arguments.no_browser), daemon=True).start()
+    threading.Thread(target=_when_listening, args=(arguments, host, port, warming), daemon=True).start()
     streamlit(["run", str(APP_FOLDER / "app.py"), *flags])

@@ -1,5 +1,7 @@
 """The network canvas, on the Networks and Clusters pages."""
 
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -76,16 +78,46 @@ def test_a_large_network_opens_as_a_map_and_hostile_names_stay_text(visit, start
 
     page = visit("networks", server)
     click(page, "Community 1")
-    assert nodes(page).note.str.startswith("Community 1\n").all()
+    members = nodes(page)
+    assert members.note.str.startswith("Community 1\n").all()
+    user = members.radius.idxmin()
+    page.get_by_role("textbox", name="Find a user").fill(user)
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("net_user="))
+    page.reload()
+    expect(page.get_by_role("heading", name=user)).to_be_visible()
+    degree = int(re.search(r"Degree (\d+)", members.note[user])[1])
+    own_edges = """({view: {scene: {edges}, selected}}) =>
+        [...edges.source, ...edges.target].filter(end => end === selected).length"""
+    assert drawn(page).evaluate(own_edges) == degree
     page.get_by_role("button", name="All communities").click()
     assert "Community 0" in nodes(page).index
 
-    page = visit("networks?dataset=hostile", server)
+    drawn(page).get_by_role("button", name="Edge weight between two").click()
+    expect(page).to_have_url(re.compile("network_hide=declared"))
+    settle(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="HTML").click()
+    download.value.save_as(tmp_path / "map.html")
+    page.goto((tmp_path / "map.html").as_uri())
+    assert page.evaluate("graph.edges") == []
+    assert page.evaluate("graph.nodes[0].label").startswith("Community 0\n")
+    page.wait_for_function("graph.nodes.every(node => node.font.size * network.getScale() > 10)")
+
+    page = visit("clusters?dataset=hostile", server)
+    expect(page.get_by_text("no trust or friend links, so there is no network to draw")).to_be_visible()
+    page = visit("networks?dataset=hostile", server, locale="de-DE")
     point_at(page, HOSTILE)
     expect(page.locator(".tip b")).to_have_text(HOSTILE)
     click(page, HOSTILE)
     expect(page.get_by_role("heading", name="**bold**</a></script>")).to_be_visible()
     assert page.locator("img[src=x], a[href=x]").count() == 0
+
+    page.get_by_test_id("stDataFrame").last.hover()
+    tools = page.get_by_test_id("stDataFrame").last.locator("button:visible")
+    expect(tools).to_have_count(2)
+    # Streamlit's own export would write =1+1 as a live formula.
+    assert [tool.get_attribute("aria-label") for tool in tools.all()] == ["Search", "Fullscreen"]
 
     for label, name in (("Nodes CSV", "nodes.csv"), ("HTML", "network.html")):
         with page.expect_download() as download:
@@ -113,3 +145,15 @@ def test_clusters_follow_a_click_on_a_user_or_on_h(visit):
     cells = page.locator(".st-key-core_heat_map .point")
     cells.nth(other * cells.count() // users.colour.nunique()).click(force=True)
     expect(page.get_by_text(f"of community {other}'s visits.")).to_be_visible()
+
+    expect(page.get_by_text("from the recommended preset, is trained anew on all the data")).to_be_visible()
+    lit = page.get_by_role("combobox", name="Light up")
+    lit.click()
+    page.get_by_role("option", name="Community 0 ·").click()
+    settle(page)
+    before = lit.input_value()
+    nudge(page, "c · ")
+    expect(lit).not_to_have_value(before)
+    size = re.fullmatch(r"Community 0 · (\d+) users", lit.input_value())[1]
+    page.reload()
+    expect(lit).to_have_value(f"Community 0 · {size} users")

@@ -9,9 +9,9 @@ from socialrec_core.errors import SocialrecError
 from socialrec_core.models import plugins
 from socialrec_core.paths import APP_FOLDER
 from socialrec_core.ui.frame import picker
-from socialrec_core.ui.tab import address, browser
+from socialrec_core.ui.tab import address, browser, server
 from socialrec_core.ui.tab.state import Tab, current_tab
-from socialrec_core.ui.tasks.progress import Following
+from socialrec_core.ui.tasks.progress import Following, wait_for
 from socialrec_core.ui.widgets import controls
 from socialrec_core.ui.widgets.text import plain
 
@@ -32,13 +32,14 @@ _CSS = """<style>
 .js-plotly-plot text { fill-opacity: 1 !important; }
 .js-plotly-plot .infolayer > [class^="g-"] text { opacity: 1 !important; }
 div:has(> .st-key-courier), .st-key-browser_tab { display: none; }
-.st-key-status { min-height: 1.7rem; }
-.st-key-what_to_try button { min-height: 1.9rem !important; padding-block: 0 !important; }
 /* The header's Stop would end the script and leave the page claiming to run. Each task has its own. */
 [data-testid="stStatusWidget"] button { display: none; }
 @media (min-width: 1800px) and (min-height: 900px) { html { font-size: 18px !important; } }
-/* A table's own CSV export would let a name such as =1+1 run as a formula. */
-[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
+/* A table's own CSV export would let a name such as =1+1 run as a formula. Only the buttons that are known to
+   be harmless are shown, so a label that is renamed or translated hides a button and never reveals one. */
+.stDataFrame [data-testid="stElementToolbarButton"]:not(
+    :has([aria-label^="Search"], [aria-label*="fullscreen" i], [aria-label*=" row"])
+) { display: none; }
 </style>"""
 
 
@@ -69,6 +70,8 @@ def frame(page: st.Page) -> Iterator[None]:
     try:
         with st.sidebar:
             picker.show(tab)
+        if not server.compiled.is_set() and page.title != "Data":
+            wait_for("Compiling for this machine, at the first launch only", None, server.compiled.wait)
         yield
     except SocialrecError as error:
         st.error(plain(error), icon=":material/error:")

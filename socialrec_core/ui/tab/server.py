@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -11,4 +12,8 @@ datasets: dict[str, Dataset] = {}
 """Named on the command line. Every tab reads them and none changes them."""
 
 single_user = False
-"""Only this machine's user can connect, so pages may keep files in their data folder."""
+"""The server is one person's own, so pages may keep files in that person's data folder."""
+
+compiled = threading.Event()
+"""Cleared while the very first launch compiles kernels. A page that went ahead would compile them again."""
+compiled.set()

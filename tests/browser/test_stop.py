@@ -1,0 +1,31 @@
+"""There is one Stop, and after it nothing claims to run."""
+
+import re
+
+from playwright.sync_api import expect
+
+from benchmarks.browser import settle
+from socialrec_core.models.method import method
+
+expect.set_options(timeout=60_000)
+
+
+def test_one_stop_ends_both_models_training_and_continue_goes_on(visit):
+    longest = [
+        f"{model}.{name}={method(model).params.specs()[name].high}"
+        for model in ("bayes-social", "bpr")
+        for name in ("iterations", "factors")
+    ]
+    page = visit("recommend?model=bayes-social&beside=bpr&" + "&".join(longest))
+    expect(page.get_by_text(re.compile(r"Training .*iteration [1-9]"))).to_be_visible()
+    stop = page.get_by_role("button", name="Stop")
+    expect(stop).to_have_count(1)
+    stop.click()
+    settle(page)
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    expect(stop).to_have_count(0)
+    note = page.get_by_text(re.compile(r"Stopped: Training")).first
+    reached = int(re.search(r"iteration (\d+)", note.inner_text())[1])
+    page.get_by_role("button", name="Continue").first.click()
+    going_on = page.get_by_text(re.compile(r"Training .*iteration \d+ ·")).first
+    assert int(re.search(r"iteration (\d+)", going_on.inner_text())[1]) >= reached
