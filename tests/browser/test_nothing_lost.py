@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 import socialrec_core as sr
-from benchmarks.browser import PROXY_NAME, choose, run_ended, settle
+from benchmarks.browser import PROXY_NAME, run_ended, settle
 
 expect.set_options(timeout=60_000)
 
@@ -78,7 +78,9 @@ def test_nine_uploads_of_one_name_are_all_kept(visit):
     for users in range(4, 13):
         upload(page, users)
     for name, users in (("mine", 4), ("mine (2)", 5), ("mine (9)", 12)):
-        choose(page, "Dataset", name)
+        settle(page)
+        page.get_by_role("combobox", name="Dataset").click()
+        page.get_by_role("option", name=name, exact=True).click()
         expect(page.get_by_text(f"{users} users ·")).to_be_visible()
     page.get_by_role("button", name="Remove this dataset").click()
     expect(page).to_have_url(re.compile("dataset=films"))
@@ -119,6 +121,7 @@ def test_at_a_proxys_sub_path_runs_are_saved_and_restored_whole_or_not_at_all(vi
     assert len(list(server.folder.glob("runs/*.json"))) == 1
 
     page = visit("tune?dataset=city&tool=history&runs_on=all", server)
+    settle(page)
     page.get_by_role("button", name="Restore").first.click()
     expect(page).to_have_url(re.compile(r"/train\?"))
     settle(page)

@@ -12,7 +12,6 @@ from socialrec_core.ui.frame import picker
 from socialrec_core.ui.tab import address, browser, server
 from socialrec_core.ui.tab.state import Tab, current_tab
 from socialrec_core.ui.tasks.progress import Following, wait_for
-from socialrec_core.ui.widgets import controls
 from socialrec_core.ui.widgets.text import plain
 
 PAGES = ("data", "networks", "train", "clusters", "recommend", "tune", "compare", "papers")
@@ -44,7 +43,7 @@ div:has(> .st-key-courier), .st-key-browser_tab { display: none; }
 
 
 def _first_screen() -> None:
-    st.switch_page("pages/train.py")
+    st.switch_page("pages/train.py", query_params=st.query_params.to_dict())
 
 
 def navigation() -> st.Page:
@@ -61,8 +60,8 @@ def frame(page: st.Page) -> Iterator[None]:
     st.html(_CSS)
     tab = current_tab()
     browser.identify(tab)
-    if page.title != tab.location.page:
-        controls.forget_widgets()
+    if not page.url_path:
+        _first_screen()
     address.enter(tab, page.title, browser.navigated())
     tab.keep(Following).begin_run()
     for problem in plugins.problems:

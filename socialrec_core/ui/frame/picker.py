@@ -63,11 +63,16 @@ def _lowest_ratings(data: Dataset) -> list[float]:
     return ratings.tolist()
 
 
+def liked_label(liked: str | float) -> str:
+    return (
+        {"middle": "Top half", "any": "Any rating"}[liked] if isinstance(liked, str) else f"{liked:g} or more"
+    )
+
+
 def _liked(tab: Tab) -> None:
     now = tab.data.origin.liked
     ratings = {*_lowest_ratings(tab.data), *([] if isinstance(now, str) else [now])}
-    labels: dict[Liked, str] = {"middle": "Top half", "any": "Any rating"}
-    labels |= {rating: f"{rating:g} or more" for rating in sorted(ratings)}
+    labels = {liked: liked_label(liked) for liked in ("middle", "any", *sorted(ratings))}
 
     def change(liked: Liked) -> None:
         tab.adjust_data(liked=None if liked == tab.unfiltered.origin.liked else liked)

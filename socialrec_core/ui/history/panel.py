@@ -19,6 +19,7 @@ from socialrec_core.history.snippets import PLACEHOLDER, as_command, as_python
 from socialrec_core.history.store import Store, add, runs_folder
 from socialrec_core.plots.style import safe
 from socialrec_core.plots.training import Curve, metric_chart
+from socialrec_core.ui.frame.picker import liked_label
 from socialrec_core.ui.tab import datasets, server
 from socialrec_core.ui.tab.datasets import Source
 from socialrec_core.ui.tab.shelf import HOURS_KEPT
@@ -51,6 +52,7 @@ def _candidates(tab: Tab, run: Run) -> Iterator[Source]:
 
 def _source_of(tab: Tab, saved: SavedRun) -> Source | None:
     """How to choose the run's dataset, with its filters and liked setting; None if it is not at hand."""
+    # A world's dials may be out of range in an imported run, and filters may leave nothing of other data.
     with suppress(SocialrecError):
         for source in _candidates(tab, saved.run):
             with suppress(SocialrecError):
@@ -75,13 +77,18 @@ def _restore(tab: Tab, saved: SavedRun, source: Source | None) -> None:
         st.switch_page("pages/train.py")
 
 
+def _liked_in_short(run: Run) -> str:
+    setting = liked(run)
+    return "" if setting is None else liked_label(setting)
+
+
 def _overview(runs: list[SavedRun]) -> pd.DataFrame:
     headlines = dict.fromkeys(
         PROTOCOLS[name].headline for saved in runs for name in saved.run.recipe.protocols
     )
     settings = {
         "Split": [saved.run.recipe.holdout.title for saved in runs],
-        "Liked": [str(liked(saved.run) or "") for saved in runs],
+        "Liked": [_liked_in_short(saved.run) for saved in runs],
     }
     columns = {
         "Run": ["📌 " * saved.pinned + saved.title for saved in runs],

@@ -96,7 +96,7 @@ def encode(tab: Tab) -> Query:
     source = tab.source
     query: dict[str, Any] = {"dataset": source.name, **source.filters, "liked": source.liked}
     query |= {key: source.dials.get(dial.name) for key, dial in DIALS.items()}
-    query["split"] = tab.split
+    query["split"] = None if tab.split == splitter(tab.data).kind else tab.split
     query["model"] = tab.model if tab.location.page in _MODEL_PAGES else tab.chosen_model
     for spec in (TRAIN_SHARE, SEED):
         query[spec.name] = None if getattr(tab, spec.name) == spec.default else getattr(tab, spec.name)

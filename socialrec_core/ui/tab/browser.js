@@ -33,5 +33,7 @@ export default function ({ data, setStateValue }) {
     window.socialrecTab = token();
     keepOneEntryPerAction();
   }
-  if (!data.known) setStateValue("token", window.socialrecTab);
+  // The data names the server's session. Each one is told once, because every telling reruns the page.
+  if (window.socialrecSession !== data.session) setStateValue("token", window.socialrecTab);
+  window.socialrecSession = data.session;
 }

@@ -25,9 +25,11 @@ def identify(tab: Tab) -> None:
     if not _is_a_browser():
         return
     component = st.components.v2.component("tab", js=_script())
-    answer = component(key="browser_tab", data={"known": bool(tab.token)}, on_token_change=lambda: None)
+    token = component(key="browser_tab", data={"session": tab.session}, on_token_change=lambda: None).get(
+        "token"
+    )
     if not tab.token:
-        if not isinstance(token := answer.get("token"), str) or not token:
+        if not isinstance(token, str) or not token:
             st.stop()
         tab.token, tab.shelf = token, shelf.claim(token)
     shelf.touch(tab.token, tab.shelf)

@@ -3,7 +3,6 @@
 The browser keeps a random token for each tab, and the token finds the shelf. It is never in the address.
 """
 
-import threading
 import time
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -54,31 +53,28 @@ class Shelf:
 
 
 _shelves: dict[str, Shelf] = {}
-_lock = threading.Lock()
 
 
 def claim(token: str) -> Shelf:
     """The shelf that belongs to this token, or a new one."""
-    with _lock:
-        _drop_forgotten()
-        return _shelves.get(token) or Shelf()
+    _drop_forgotten()
+    return _shelves.get(token) or Shelf()
 
 
 def touch(token: str, shelf: Shelf) -> None:
     """Note that the shelf is in use. An open tab holds its own, so this also undoes a drop."""
-    with _lock:
-        shelf.last_used, shelf.weight = time.time(), None
-        _shelves[token] = shelf
+    shelf.last_used, shelf.weight = time.time(), None
+    _shelves[token] = shelf
 
 
 def _drop_forgotten() -> None:
     """Keep the most recently used of the idle shelves, as far as time and memory allow."""
     now, total = time.time(), 0
-    for token, shelf in sorted(_shelves.items(), key=lambda pair: -pair[1].last_used):
+    for token, shelf in sorted(_shelves.copy().items(), key=lambda pair: -pair[1].last_used):
         if (idle := now - shelf.last_used) < _IDLE_SECONDS:
             continue
         shelf.weight = weight = shelf.weight or size_in_bytes(shelf)
         if idle > HOURS_KEPT * 3600 or total + weight > MOST_BYTES:
-            del _shelves[token]
+            _shelves.pop(token, None)
         else:
             total += weight

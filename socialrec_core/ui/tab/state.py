@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import streamlit as st
 from cachetools import LRUCache
@@ -54,7 +55,9 @@ class Tab:
 
     location: address.Location = field(default_factory=address.Location)
     has_navigation: bool = False
+    session: str = field(default_factory=lambda: uuid4().hex)
     token: str = ""
+    """The browser's name for its tab, which stays the same from one session to the next."""
     shelf: Shelf = field(default_factory=Shelf)
     _kept: dict[type, Any] = field(default_factory=dict)
     _tasks: LRUCache = field(default_factory=lambda: LRUCache(_TASKS_KEPT))

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import streamlit as st
 
-from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.method import method, methods
-from socialrec_core.models.params import Params, Spec, Value, unknown, written
+from socialrec_core.models.params import Spec, Value, unknown, written
 from socialrec_core.ui.tab.state import current_tab
 
 Change = Callable[[Any], None]
@@ -17,12 +17,6 @@ Change = Callable[[Any], None]
 # Whole numbers over a wider range are typed, not dragged.
 _MOST_STOPS = 2000
 _HELD = "widget:"
-
-
-def forget_widgets() -> None:
-    """Make `held` send every value afresh. On another page, a widget would otherwise show its first stop."""
-    for name in [name for name in st.session_state if str(name).startswith(_HELD)]:
-        del st.session_state[name]
 
 
 def held(
@@ -35,6 +29,13 @@ def held(
     relabelled = state.get(f"{name}:label") != shown
     if name not in state or state[name] != value or relabelled:
         state[name], state[f"{name}:label"] = value, shown
+    # The browser misses a value that was sent in a run which the next one overtook, or on another page.
+    # It then falls back on the widget's default, and would report that as the user's choice.
+    takes = signature(widget).parameters
+    if "index" in takes:
+        options["index"] = list(options["options"]).index(value) if value in options["options"] else None
+    else:
+        options["default" if "default" in takes else "value"] = value
     widget(label, key=name, on_change=lambda: change(state[name]), **options)
 
 
@@ -79,30 +80,10 @@ def parameter(spec: Spec, key: str | None = None, idle: str = "", zero: str = "0
     return value
 
 
-def parameters(declared: type[Params], data: Dataset | None = None, prefix: str = "") -> dict[str, Any]:
-    """Controls for a parameter class, the main ones in view and the rest folded, and all their values."""
-    specs = declared.specs()
-    values = {
-        name: current_tab().recall(prefix + name, spec.default, spec.check) for name, spec in specs.items()
-    }
-    params, main = declared(**values), st.container()
-    rest = main if all(spec.main for spec in specs.values()) else st.expander("More settings")
-    for name, spec in specs.items():
-        with main if spec.main else rest:
-            parameter(spec, prefix + name, params.idle_reason(name, data))
-    return values
-
-
 def toggle(label: str, key: str, help: str, default: bool = False, **more: Any) -> bool:
     check = Spec("switch", default, label, help, name=key).check
     value = current_tab().recall(key, default, lambda text: bool(check(text)))
     held(st.toggle, label, key, value, _remember(key), help=help, **more)
-    return value
-
-
-def text(label: str, key: str, help: str, default: str = "", **more: Any) -> str:
-    value = current_tab().recall(key, default, str)
-    held(st.text_input, label, key, value, _remember(key), help=help, **more)
     return value
 
 
