@@ -12,6 +12,8 @@ from socialrec_core.compute.threads import kernel, over_rows
 from socialrec_core.compute.top import NOTHING, Top, best_places, insert
 from socialrec_core.data.sparse import from_entries
 
+_SAMPLED_STEPS = 500
+
 
 @kernel
 def _rows(start: int, stop: int, rows: np.ndarray, first: Arrays, second: Arrays, out: np.ndarray) -> None:
@@ -150,7 +152,10 @@ class Paths:
         return cls(hstack(firsts, format="csr"), vstack(seconds, format="csr"))
 
     def _run(self, function: Callable[..., None], rows: np.ndarray, *args: object) -> None:
-        steps = self.first.nnz * self.second.nnz / max(self.first.shape[0] * self.first.shape[1], 1)
+        # Most first steps lead to hubs, so the length of a second step is taken from a sample of them.
+        middles = self.first.indices[:: 1 + self.first.nnz // _SAMPLED_STEPS]
+        onward = (self.second.indptr[middles + 1] - self.second.indptr[middles]).sum() / max(len(middles), 1)
+        steps = onward * self.first.nnz / max(self.first.shape[0], 1)
         both = arrays(self.first), arrays(self.second)
         over_rows(function, len(rows), np.asarray(rows, np.int32), *both, *args, cost=100 + steps)
 

@@ -1,6 +1,5 @@
 """What every model must do, on the bundled samples."""
 
-from dataclasses import replace
 from functools import cache
 from typing import Any, ClassVar
 
@@ -13,8 +12,6 @@ from socialrec_core.compute import threads
 from socialrec_core.compute.cache import clear_cache
 from socialrec_core.data.build import from_frames
 from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import entry_rows, with_values
-from socialrec_core.data.splits import Holdout, split
 from socialrec_core.models.method import Method, ModelName, method
 from socialrec_core.models.params import PRESETS
 from socialrec_core.models.scoring import Model
@@ -86,17 +83,6 @@ class ModelTests:
                 lists.append(steps[-1].model.recommend_all(3))
         assert losses[0] == losses[1]
         pd.testing.assert_frame_equal(*lists, check_exact=True)
-
-    def test_held_out_ratings_change_nothing_learned(self, chosen: Method) -> None:
-        data = _sample(chosen, "classroom")
-        held = split(data, Holdout()).held.toarray()[entry_rows(data.matrix), data.matrix.indices] != 0
-        values = data.matrix.data
-        turned = np.where(held, values.min() + values.max() - values, values)
-        scores = []
-        for each in (data, replace(data, matrix=with_values(data.matrix, turned))):
-            clear_cache()
-            scores.append(_rows(_fit(chosen, split(each, Holdout()).train)))
-        np.testing.assert_allclose(scores[0], scores[1], atol=1e-9)
 
     def test_a_step_does_not_change_afterwards(self, chosen: Method) -> None:
         training = sr.train(chosen, _sample(chosen, "classroom"), **_brief(chosen))

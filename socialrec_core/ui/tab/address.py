@@ -92,6 +92,22 @@ def _forgiving() -> Iterator[None]:
         ignored(error)
 
 
+def _stands_alone(tab: Tab, model: str, name: str, text: str | None = None) -> bool:
+    """Whether this key, without a model's name in front, means the current model's parameter.
+
+    A plug-in may name a parameter as a page names one of its controls. The page then keeps the short key.
+    """
+    chosen = method(model)
+    if name in _RESERVED or chosen.built_in or name == PRESET.name:
+        return name not in _RESERVED
+    try:
+        if text is not None:
+            chosen.params.specs()[name].check(text)
+    except SocialrecError:
+        return False
+    return not any(name in keys for keys in tab.location.by_page.values())
+
+
 def encode(tab: Tab) -> Query:
     source = tab.source
     query: dict[str, Any] = {"dataset": source.name, **source.filters, "liked": source.liked}
@@ -103,7 +119,8 @@ def encode(tab: Tab) -> Query:
     for model, (preset, params) in tab.sliders.items():
         changes = {"preset": None if preset == PRESET.default else preset} | params.changes(preset)
         for name, value in changes.items():
-            query[name if model == query["model"] and name not in _RESERVED else f"{model}.{name}"] = value
+            bare = model == query["model"] and _stands_alone(tab, model, name)
+            query[name if bare else f"{model}.{name}"] = value
     return {
         key: as_text(value) for key, value in (query | _set(tab.location.shown)).items() if value is not None
     }
@@ -138,7 +155,8 @@ def decode(tab: Tab, query: Query) -> None:
             continue
         declared, values = method(model).params, {}
         for name, spec in ({"preset": PRESET} | declared.specs()).items():
-            bare = take(name, spec.check) if model == current and name not in _RESERVED else None
+            alone = model == current and _stands_alone(tab, model, name, rest.get(name))
+            bare = take(name, spec.check) if alone else None
             values[name] = take(f"{model}.{name}", spec.check, bare)
         if values := _set(values):
             preset = values.pop("preset", PRESET.default)
