@@ -12,8 +12,8 @@ tab = start_page()
 editing = tab.recall("view", "", lambda view: view if view == "what-if" and what_if.suits(tab.data) else "")
 
 # Choose a model.
-top = st.container(gap="xsmall", key="train_top")
-toolbar = top.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="train_toolbar")
+top = st.container(gap="xsmall")
+toolbar = top.container(horizontal=True, vertical_alignment="center", gap="xsmall")
 with toolbar:
     model_controls.model_picker(tab, label_visibility="collapsed", width=200)
     model_controls.preset_picker(tab, label_visibility="collapsed")

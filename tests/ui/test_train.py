@@ -102,6 +102,12 @@ def test_the_models_own_name_in_the_overlay_leaves_the_other_rivals():
     assert len(sent(click(app, "Show its rivals"))["scene"]["rivals"]) == 3
 
 
+def test_a_rival_needs_to_share_only_one_way_of_scoring():
+    app = opened(model="mf", scored_by="error,top-n", overlay="popular")
+    (rival,) = sent(app)["scene"]["rivals"]
+    assert "precision@10" in sent(app)["runs"][rival["key"]]["final"]
+
+
 @pytest.mark.parametrize("model", ["bpr", "bayes-social", "mf"])
 def test_a_run_that_ends_at_its_limit_does_not_claim_to_have_converged(model):
     ending = main_run(opened(dataset="films", model=model, iterations=2))["ending"]
@@ -162,7 +168,12 @@ def test_a_repair_is_named_without_the_values_that_it_carries():
 
 def test_divergence_keeps_the_curve_and_names_the_slider():
     run = main_run(opened(dataset="films", model="mf", preset="paper", learning_rate=10, guarded=False))
-    assert run["ending"].startswith("Diverged") and run["at"] and "learning rate" in run["notice"]
+    assert (
+        run["ending"].startswith("Diverged")
+        and run["diverged"]
+        and run["at"]
+        and "learning rate" in run["notice"]
+    )
 
 
 def test_each_model_keeps_its_sliders_and_a_preset_puts_them_back():

@@ -61,6 +61,7 @@ def run_letter(order: Order, recording: Recording, measures: Sequence[str], whol
         "done": done,
         "whole": whole,
         "error": bool(recording.error),
+        "diverged": bool(run and run.problem),
         "ending": ending_text(run) if run else "",
         "notice": recording.error or (run.notice + kept if run else ""),
         "at": [point.iteration for point in points],
@@ -178,7 +179,9 @@ def scene_letter(lineup: Lineup, large: bool, waits: Callable[[Sequence[Order]],
         "main": {"key": main.key, "label": label},
         "rivals": [{"key": each.key, "label": each.base.label} for each in lineup.rivals],
         "earlier": [
-            {"key": each.key, "label": f"earlier: {what_differs(each, main)}"} for each in lineup.earlier
+            {"key": each.key, "label": f"earlier: {what_differs(each, main)}"}
+            for each in lineup.earlier
+            if not waits([each])
         ],
         "headline": lineup.headline,
         "measures": {name: _measure(name, main) for name in lineup.measures} | {"loss": _LOSS},

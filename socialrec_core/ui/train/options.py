@@ -39,7 +39,7 @@ def rivals(tab: Tab, scored_by: Sequence[str]) -> tuple[str, ...]:
         for name, other in methods().items()
         if name != tab.model
         and not other.lacks(tab.data)
-        and scored_by[0] in possible_protocols(other, tab.data)
+        and set(scored_by) & set(possible_protocols(other, tab.data))
     ]
     chosen = controls.pick_several(
         "Overlay",

@@ -80,7 +80,8 @@ class Slider {
 
   draw(at, note, baselines) {
     const { spec, board, input, typed } = this, measure = board.scene.measures[spec.measure];
-    const scores = spec.keys.map((key) => (spec.idle ? null : board.runs.finished(key)?.final[spec.measure]));
+    const runs = spec.keys.map((key) => (spec.idle ? null : board.runs.finished(key)));
+    const scores = runs.map((run) => (run?.diverged ? null : run?.final[spec.measure]));
     const missing = spec.idle ? 0 : spec.keys.filter((key) => !board.runs.get(key)?.done).length;
     if (this.held == null) input.value = at;
     input.ariaValueText = spec.stops[at] + (scores[at] == null ? "" : `, ${measure.label} ${scoreText(scores[at])}`);
