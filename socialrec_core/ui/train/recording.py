@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from socialrec_core.compute.cache import cached
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.splits import split
 from socialrec_core.errors import SocialrecError
 from socialrec_core.evaluation.protocols import Scores, baselines
-from socialrec_core.evaluation.runs import NOW_AND_THEN, Point, Recipe, Run, Runner, Watch
+from socialrec_core.evaluation.runs import NOW_AND_THEN, Point, Recipe, Run, Runner, Watch, finish
 from socialrec_core.explain.recovery import recovery
 from socialrec_core.explain.taste import Layout, has_factors, layout_of, own_network, places_of, view_of
 from socialrec_core.models.params import Params, Value
@@ -105,7 +106,13 @@ def _watch(data: Dataset, recipe: Recipe) -> Watch:
     )
     sample = min(max(round(_LIVE_CELLS // max(ranked, 1), -2), _LEAST_USERS), _MOST_USERS)
     iterations = _EARLY_AND_THEN if recipe.protocols == ("error",) else NOW_AND_THEN
-    return Watch(iterations, sample, training="error" in recipe.protocols)
+    return Watch(iterations, sample)
+
+
+@cached
+def with_training_error(data: Dataset, recipe: Recipe) -> Run:
+    """The run again, scored on its training part too. Few look at that, so it waits to be asked for."""
+    return finish(data, recipe, replace(_watch(data, recipe), training=True))
 
 
 def lines_to_beat(data: Dataset, recipe: Recipe, sample: int | None = None) -> dict[str, Scores]:

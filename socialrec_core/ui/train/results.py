@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -12,11 +13,11 @@ from socialrec_core.evaluation.runs import Run
 from socialrec_core.plots.style import safe
 from socialrec_core.plots.training import Curve, training_charts
 from socialrec_core.ui.tab.state import Tab
-from socialrec_core.ui.tasks.progress import follow
+from socialrec_core.ui.tasks.progress import follow, wait_for
 from socialrec_core.ui.tasks.trained import training
 from socialrec_core.ui.train.lineup import KS, Lineup, Visit, at_usual_lengths
 from socialrec_core.ui.train.playground import RECORDER
-from socialrec_core.ui.train.recording import lines_to_beat
+from socialrec_core.ui.train.recording import lines_to_beat, with_training_error
 from socialrec_core.ui.widgets.display import chart
 from socialrec_core.ui.widgets.text import plain
 
@@ -33,8 +34,13 @@ def _finished(lineup: Lineup) -> list[Run]:
 
 def more_charts(lineup: Lineup) -> None:
     if runs := _finished(lineup):
-        recipe, curves = runs[0].recipe, [Curve(safe(run.recipe.label), run.curve) for run in runs]
-        lines = lines_to_beat(lineup.main.data, recipe, runs[0].sample)
+        data, recipe = lineup.main.data, runs[0].recipe
+        if "error" in recipe.protocols:
+            runs[0] = wait_for(
+                "Scoring the training part", lineup.main.key, partial(with_training_error, data, recipe)
+            )
+        curves = [Curve(safe(run.recipe.label), run.curve) for run in runs]
+        lines = lines_to_beat(data, recipe, runs[0].sample)
         charts = training_charts(recipe.protocols, KS, curves, lines)
         for at in range(0, len(charts), 2):
             for column, figure in zip(st.columns(2), charts[at : at + 2], strict=False):
