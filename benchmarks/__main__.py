@@ -14,6 +14,7 @@ OURS = (
     "sweeps",
     "stopping",
     "compare",
+    "newcomers",
     "pages",
     "network_slider",
     "classroom",

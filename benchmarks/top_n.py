@@ -38,7 +38,10 @@ class Peer(Model):
 
 
 def _matrix(data: Dataset, values: str) -> csr_array:
-    matrix = pattern(data.matrix) if values == "binary" else data.grades / data.grades.data.mean()
+    if values == "graded":
+        matrix = data.grades / data.grades.data.mean()
+    else:
+        matrix = pattern(data.liked if values == "liked" else data.matrix)
     return matrix.astype(np.float32)
 
 
@@ -84,7 +87,7 @@ PEERS = {
         ease,
         {
             "ridge": (1, 3, 10, 30, 60, 100, 200, 400, 1000, 3000, 10_000, 100_000),
-            "values": ("binary", "graded"),
+            "values": ("liked", "binary", "graded"),
         },
     ),
     "implicit ALS": (
@@ -93,7 +96,7 @@ PEERS = {
             "regularization": (0.1, 1, 10, 30, 60, 100, 300),
             "alpha": (1, 2, 4, 8, 16, 32, 64),
             "factors": (4, 8, 16, 32, 64, 128, 256),
-            "values": ("binary", "graded"),
+            "values": ("liked", "binary", "graded"),
         },
     ),
 }

@@ -33,7 +33,7 @@ def als_sweeps(data: sr.Dataset) -> None:
         pd.DataFrame({"user_id": cells.row, "item_id": cells.col, "rating": cells.data})
     )
     header("ALS sweep, 1M synthetic ratings", "LensKit", "socialrec", "ratio", "target")
-    for factors, target in ((5, 2), (16, 3), (64, 2)):
+    for factors, target in ((5, 2), (16, 3.5), (64, 2)):
         trainer = BiasedMFScorer(embedding_size=factors).create_trainer(table, TrainingOptions(rng=0))
         steps = sr.train("mf", data, factors=factors)
         next(steps)
@@ -65,7 +65,7 @@ def bpr(datasets: list[sr.Dataset]) -> None:
         f"BPR, k = {factors}",
         "implicit, samples/s",
         "socialrec",
-        "ratio (≥ 2×)",
+        "ratio (≥ 3×)",
         "NDCG@10: implicit",
         "socialrec",
     )
@@ -144,8 +144,9 @@ def svd(datasets: list[sr.Dataset]) -> None:
 
 def main() -> None:
     million = long_tailed(1_000_000)
+    # With any rating liked, both libraries' BPR learns from the same pairs.
     filmtrust, yelp, lastfm, gowalla = (
-        sr.load(real(name)) for name in ("filmtrust", "yelp", "lastfm", "gowalla")
+        sr.load(real(name), liked="any") for name in ("filmtrust", "yelp", "lastfm", "gowalla")
     )
     als_sweeps(million)
     bpr([filmtrust, lastfm, gowalla])
