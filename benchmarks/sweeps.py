@@ -6,10 +6,11 @@ import socialrec_core as sr
 from benchmarks.measure import duration, header, real, row, timed
 from socialrec_core.compute.cache import clear_cache
 from socialrec_core.evaluation.executors import completed
-from socialrec_core.evaluation.jobs import Job, perform
+from socialrec_core.evaluation.jobs import Job, Results, perform
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.sweeps import Sweep
-from socialrec_core.papers import LESSONS, PAPERS
+from socialrec_core.papers import PAPERS
+from socialrec_core.papers.trial import Trial
 
 
 def _sweep_jobs(data: sr.Dataset) -> list[Job]:
@@ -28,15 +29,12 @@ def sweep_without_reuse(data: sr.Dataset) -> Sequence[Job]:
     return jobs
 
 
-def lesson(data: sr.Dataset) -> Sequence[Job]:
-    """Every slide's pictures, and every experiment and verdict with both presets."""
-    for slide in LESSONS["imf"].slides("paper", 0.6):
-        slide.pictures()
-    plans = [(each, plan) for each in PAPERS["imf"].experiments for plan in each.plans(data).values()]
-    results = completed(data, [job for _, plan in plans for job in plan.jobs])
-    for experiment, plan in plans:
-        for claim in experiment.claims:
-            claim.finding(plan, results)
+def trial(data: sr.Dataset) -> Sequence[Job]:
+    """Every experiment and verdict of the IMF paper, under all three readings."""
+    work, results = Trial.of(PAPERS["imf"], data), Results()
+    while jobs := work.pending(results):
+        results |= completed(work.data, jobs)
+    work.report(results)
     return list(results)
 
 
@@ -49,11 +47,11 @@ def main() -> None:
         ("sodimrec", "recommended"),
     ):
         sr.fit(model, data, preset, iterations=1)  # Compiles the kernels.
-    header("FilmTrust, 5 folds", "runs", "time", "target")
+    header("FilmTrust", "runs", "time", "target")
     for title, work, target in (
         ("11-point ω sweep", sweep, "≤ 5 s"),
         ("the same, one run at a time and nothing reused", sweep_without_reuse, ""),
-        ("the whole IMF lesson, both presets", lesson, "≤ 60 s"),
+        ("the whole IMF trial, three readings", trial, "≤ 60 s"),
     ):
         clear_cache()
         seconds, runs = timed(work, data)

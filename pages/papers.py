@@ -1,10 +1,11 @@
-"""A guided lesson on each paper: its method step by step, then its experiments on the current dataset."""
+"""A guided lesson on each paper: its method step by step, then the trial of its claims."""
 
 import streamlit as st
 
 from socialrec_core.papers import PAPERS
 from socialrec_core.ui.frame.page import start_page
-from socialrec_core.ui.papers import papers
+from socialrec_core.ui.papers.lesson import show_lesson
+from socialrec_core.ui.papers.trial import show_trial
 from socialrec_core.ui.widgets import controls
 
 PARTS = {"method": "The method", "experiments": "Does it hold?"}
@@ -19,10 +20,10 @@ with toolbar:
     paper = PAPERS[
         controls.pick("Paper", titles, "paper", meaning, buttons=True, label_visibility="collapsed")
     ]
-    meaning = "Follow the method on a tiny sample, or rerun the paper's experiments."
+    meaning = "Follow the method on a tiny sample, or see which of the paper's claims hold."
     part = controls.pick("Part", PARTS, "part", meaning, buttons=True, label_visibility="collapsed")
 
 if part == "method":
-    papers.show_method(paper, toolbar)
+    show_lesson(paper, toolbar)
 else:
-    papers.show_experiments(data, paper, toolbar)
+    show_trial(data, paper, toolbar)

@@ -51,7 +51,6 @@ class Comparison:
         seed: int = 0,
         *,
         holdout: Splitter | None = None,
-        train_share: float | None = None,
         ks: Sequence[int] | None = None,
         cold: int | None = None,
         watch: Watch = END_ONLY,
@@ -59,17 +58,14 @@ class Comparison:
     ) -> "Comparison":
         """The model, preset and values of each recipe, beside each protocol's trivial `baseline`.
 
-        They are scored on the test part of `holdout`, by default a random split, or on its `folds`. With
-        a `train_share`, the folds are that many random splits at that share.
+        They are scored on the test part of `holdout`, by default a random split, or on its `folds`.
         """
         named = dict(recipes) if isinstance(recipes, Mapping) else {each.label: each for each in recipes}
         if not named:
             raise ParameterError("A comparison needs at least one model.")
         hide_links = "friends" in protocols
         holdouts: Sequence[Splitter] = (
-            Holdout(train_share, seed=seed, hide_links=hide_links).repeats(folds)
-            if train_share
-            else replace(holdout or Holdout(seed=seed), hide_links=hide_links).test().folds(folds)
+            replace(holdout or Holdout(seed=seed), hide_links=hide_links).test().folds(folds)
         )
         watch = replace(watch, by_user=len(holdouts) == 1)
 
@@ -199,15 +195,3 @@ class Comparison:
         watched = self.rows[label][0].watch.iterations
         table = pd.concat(folds, axis=1).sort_index().astype(float).ffill()
         return table[[step in watched or step == table.index[-1] for step in table.index]]
-
-
-@dataclass(frozen=True)
-class Series:
-    """The same comparison at each value of one setting."""
-
-    title: str
-    comparisons: dict[float, Comparison]
-
-    @property
-    def jobs(self) -> list[Job]:
-        return list(dict.fromkeys(job for each in self.comparisons.values() for job in each.jobs))

@@ -1,4 +1,4 @@
-"""The docs' results tables: a column a dataset, filled in piece by piece between marker comments."""
+"""The docs' tables of results, which are filled in piece by piece between marker comments."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +12,9 @@ from socialrec_core.evaluation.protocols import PROTOCOLS, default_protocols, me
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.models.method import method, methods
 from socialrec_core.models.params import PRESETS
-from socialrec_core.papers import PAPERS
+from socialrec_core.papers import PAPERS, summary
+from socialrec_core.papers.experiment import Paper
+from socialrec_core.papers.report import Report
 
 USUAL_FOLDS = 5
 ACCURACY = {
@@ -26,7 +28,7 @@ ACCURACY = {
 TABLES = (*ACCURACY, *PAPERS)
 
 Row = tuple[str, str]
-"""A model or a claim, and a preset."""
+"""A model and a preset."""
 Cells = dict[Row, dict[str, str]]
 """By row, then by dataset."""
 
@@ -62,27 +64,15 @@ def with_folds(cell: str, folds: int) -> str:
     return cell if folds == USUAL_FOLDS else f"{cell} ({folds} fold{'s' * (folds > 1)})"
 
 
-def _row_order(table: str) -> list[str]:
-    if table in PAPERS:
-        return [claim.label for experiment in PAPERS[table].experiments for claim in experiment.claims]
-    return [f"`{name}`" for name in methods()]
-
-
 def markdown(table: str, cells: Cells) -> str:
-    """A caption and a table. Rows whose model or claim no longer exists are dropped."""
+    """A caption and a table. Rows whose model no longer exists are dropped."""
     datasets = sorted({name for row in cells.values() for name in row})
-    rows = [(name, preset) for name in _row_order(table) for preset in PRESETS if (name, preset) in cells]
-    if table in PAPERS:
-        first, caption = "claim", f"Verdicts on the {PAPERS[table].title} paper, from {USUAL_FOLDS} folds."
-    else:
-        labels = " / ".join(metric(name).label for name in ACCURACY[table])
-        way = "higher" if metric(ACCURACY[table][0]).higher_is_better else "lower"
-        first, caption = (
-            "model",
-            f"{PROTOCOLS[table].title}: {labels}, mean of {USUAL_FOLDS} folds; {way} is better.",
-        )
+    rows = [row for name in methods() for preset in PRESETS if (row := (f"`{name}`", preset)) in cells]
+    labels = " / ".join(metric(name).label for name in ACCURACY[table])
+    way = "higher" if metric(ACCURACY[table][0]).higher_is_better else "lower"
+    caption = f"{PROTOCOLS[table].title}: {labels}, mean of {USUAL_FOLDS} folds; {way} is better."
     lines = [
-        [first, "preset", *datasets],
+        ["model", "preset", *datasets],
         ["---"] * (2 + len(datasets)),
         *([*row, *(cells[row].get(name, _NOTHING) for name in datasets)] for row in rows),
     ]
@@ -117,10 +107,37 @@ def find_block(document: str, table: str) -> re.Match[str]:
     raise DataError(f"The document has no place for the {table} table. Add the lines {start} and {end}.")
 
 
+def marked_tables(document: str) -> list[str]:
+    return [table for table in TABLES if f"<!-- results: {table} -->" in document]
+
+
+def _replaced(document: str, block: re.Match[str], text: str) -> str:
+    return f"{document[: block.start()]}\n\n{text}\n\n{document[block.end() :]}"
+
+
 def updated(document: str, table: str, dataset: str, column: Mapping[Row, str]) -> str:
     """`document` with these cells of one dataset's column set, and all else as it was."""
     block = find_block(document, table)
     cells = _parse(block[0])
     for row, cell in column.items():
         cells.setdefault(row, {})[dataset] = cell
-    return f"{document[: block.start()]}\n\n{markdown(table, cells)}\n\n{document[block.end() :]}"
+    return _replaced(document, block, markdown(table, cells))
+
+
+def with_trials(document: str, paper: Paper, reports: Mapping[str, Report]) -> str:
+    """`document` with a section for each of these reports, by its dataset's heading. Other sections stay.
+
+    The three sentences above them are rewritten only if the reports cover all the paper's own datasets.
+    """
+    block = find_block(document, paper.model)
+    opening, *pieces = re.split(r"(?m)^### (.*)$", block[0])
+    sections = dict(zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True))
+    sections |= {
+        f"{paper.title} on {name}": summary.markdown(paper, report) for name, report in reports.items()
+    }
+    if len(own := summary.own_reports(paper, list(reports.values()))) == len(paper.sources):
+        opening = "\n".join(
+            f"- **{topic}.** {text}" for topic, text in summary.three_sentences(paper, own).items()
+        )
+    parts = [opening.strip(), *(f"### {heading}\n\n{text}" for heading, text in sections.items())]
+    return _replaced(document, block, "\n\n".join(filter(None, parts)))

@@ -1,40 +1,23 @@
-"""From scores to verdicts. Every verdict rests on the paired test over folds."""
+"""From scores to verdicts. Every verdict rests on paired tests."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
+from itertools import chain
 
 import numpy as np
 
-from socialrec_core.data.splits import Splitter
-from socialrec_core.evaluation.comparisons import Comparison
-from socialrec_core.evaluation.jobs import Results, scores_of
 from socialrec_core.evaluation.protocols import metric
-from socialrec_core.evaluation.statistics import paired
-from socialrec_core.evaluation.sweeps import Setting, Sweep
+from socialrec_core.evaluation.statistics import Sample
 from socialrec_core.models.method import method
+from socialrec_core.papers.evidence import Evidence
+from socialrec_core.papers.report import Finding, Verdict
+
+Judge = Callable[[Evidence], Finding]
+Contest = tuple[Sample, Sample]
+"""The score that is claimed to be the higher, and then the other."""
 
 
-class Verdict(StrEnum):
-    HOLDS = "holds"
-    FAILS = "does not hold"
-    NOISE = "within noise"
-    UNDECIDED = "no verdict"
-    """A run failed, or there was a single fold."""
-
-
-@dataclass(frozen=True)
-class Finding:
-    verdict: Verdict
-    evidence: str
-
-
-def exceeds(first: np.ndarray, second: np.ndarray | float, holdout: Splitter) -> Verdict:
-    """Whether `first` is above `second`, fold by fold."""
-    gap = paired(first, np.broadcast_to(second, first.shape), holdout)
-    if np.isnan(gap.p):
-        return Verdict.UNDECIDED
-    return {1: Verdict.HOLDS, 0: Verdict.NOISE, -1: Verdict.FAILS}[gap.sign]
+def titles(*models: str) -> list[str]:
+    return [method(model).title for model in models]
 
 
 def all_of(verdicts: Iterable[Verdict]) -> Verdict:
@@ -42,68 +25,92 @@ def all_of(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=[Verdict.FAILS, Verdict.UNDECIDED, Verdict.NOISE, Verdict.HOLDS].index)
 
 
-def outscores(plan: Comparison, results: Results, first: str, second: str, name: str) -> Verdict:
-    """Whether one model is better than another by the metric `name`."""
-    scores = [plan.scores(results, method(model).title, name) for model in (first, second)]
-    higher, lower = scores if metric(name).higher_is_better else scores[::-1]
-    return exceeds(higher, lower, plan.holdouts[0])
+def decided(found: Evidence, wins: Sequence[Contest], draws: Sequence[Contest] = ()) -> Verdict:
+    """The verdict on a claim to win each of `wins`, and to lose none of `draws`.
+
+    One lost contest sinks the claim, and among many, one would be lost by chance. So a loss counts only
+    if it is significant after correcting for their number. Winning them all needs no such correction.
+    """
+    contests = [*wins, *draws]
+    if any(found.gap(*each, comparisons=len(contests)).sign < 0 for each in contests):
+        return Verdict.FAILS
+    gaps = [found.gap(*each) for each in wins]
+    if any(np.isnan(gap.p) for gap in gaps):
+        return Verdict.UNDECIDED
+    return Verdict.HOLDS if all(gap.sign > 0 for gap in gaps) else Verdict.NOISE
 
 
-def listing(plan: Comparison, results: Results, models: Iterable[str], name: str) -> str:
+def clear_of_zero(mean: float, margin: float) -> Verdict:
+    """The verdict on a claim that a quantity with this 95% interval is above zero."""
+    if np.isnan(mean + margin):
+        return Verdict.UNDECIDED
+    return Verdict.NOISE if abs(mean) <= margin else Verdict.HOLDS if mean > 0 else Verdict.FAILS
+
+
+def better(name: str, winner: Sample, loser: Sample) -> Contest:
+    return (winner, loser) if metric(name).higher_is_better else (loser, winner)
+
+
+def listing(found: Evidence, labels: Iterable[str], name: str, x: float | None = None) -> str:
     """Such as ``RMSE: IMF 0.7851, MF 0.7903``."""
-    titles = [method(model).title for model in dict.fromkeys(models)]
-    means = (f"{title} {plan.scores(results, title, name).mean():.4f}" for title in titles)
+    means = (f"{label} {found.mean(label, name, x):z.4f}" for label in dict.fromkeys(labels))
     return f"{metric(name).label}: {', '.join(means)}."
 
 
-def beats(
-    winners: Sequence[str], losers: Sequence[str], *names: str
-) -> Callable[[Comparison, Results], Finding]:
-    """The judge of "each of `winners` beats each of `losers` by each of these metrics"."""
+def in_pairs(pairs: Sequence[tuple[str, str]], *names: str, x: float | None = None) -> Judge:
+    """The judge of "in each pair of rows, the first beats the second by each of these metrics"."""
 
-    def judge(plan: Comparison, results: Results) -> Finding:
-        parts = (outscores(plan, results, a, b, name) for a in winners for b in losers for name in names)
-        return Finding(
-            all_of(parts), " ".join(listing(plan, results, [*winners, *losers], name) for name in names)
-        )
+    def judge(found: Evidence) -> Finding:
+        wins = [
+            better(name, found.sample(a, name, x), found.sample(b, name, x))
+            for a, b in pairs
+            for name in names
+        ]
+        labels = [label for label in found.plan.labels if any(label in pair for pair in pairs)]
+        return Finding(decided(found, wins), " ".join(listing(found, labels, name, x) for name in names))
 
     return judge
 
 
-def _merits(plan: Sweep, results: Results, iteration: int | None) -> dict[Setting, np.ndarray]:
-    """Each point's scores, signed so that higher is better. Gaps are left out."""
-    sign = 1 if plan.metric.higher_is_better else -1
-    merits = {
-        at: sign * scores_of(jobs, results, plan.metric.name, iteration) for at, jobs in plan.points.items()
-    }
-    return {at: scores for at, scores in merits.items() if not np.isnan(scores).any()}
+def beats(winners: Sequence[str], losers: Sequence[str], *names: str, x: float | None = None) -> Judge:
+    """The judge of "each of the models `winners` beats each of `losers`"."""
+
+    def judge(found: Evidence) -> Finding:
+        return in_pairs([(a, b) for a in titles(*winners) for b in titles(*losers)], *names, x=x)(found)
+
+    return judge
 
 
-def peaks(*claimed: float, iteration: int | None = None) -> Callable[[Sweep, Results], Finding]:
-    """The judge of "the score rises, then falls, and is best at one of the `claimed` values".
+def _peak(found: Evidence, name: str, anywhere: bool) -> tuple[list[Contest], list[Contest], str]:
+    """The peak against the curve's ends, the peak against its other points, and the scores in words."""
+    plan, sign = found.plan, 1 if metric(name).higher_is_better else -1
+    means = {x: found.mean(plan.labels[0], name, x) for x in plan.points}
+    order = [x for x in plan.points if not np.isnan(means[x])]
+    candidates = order[1:-1] if anywhere else [x for x in order if x == plan.claimed]
+    if not candidates or len(order) < 3:
+        return [], [], "Too few points of the curve have a score."
+    peak, best, worst = (
+        pick(among, key=lambda x: sign * means[x])
+        for pick, among in ((max, candidates), (max, order), (min, order))
+    )
+    samples = {x: found.sample(plan.labels[0], name, x) for x in order}
+    contests = {x: better(name, samples[peak], samples[x]) for x in order if x != peak}
+    ends = [contests.pop(end) for end in (order[0], order[-1]) if end != peak]
+    notes = {peak: ""} | {worst: " (worst)", best: " (best)"}
+    points = (f"{means[x]:z.4f} at {plan.symbol} = {x:g}{note}" for x, note in notes.items())
+    return ends, list(contests.values()), f"{metric(name).label}: {', '.join(points)}."
+
+
+def peaks(*names: str, anywhere: bool = False) -> Judge:
+    """The judge of "each of these scores rises, then falls, and is best at the plan's claimed point".
 
     It holds if that point beats both ends of the curve and no point beats it, and fails if any point does.
-    With no value claimed, the best inner point stands in.
+    With `anywhere`, the best inner point stands in for the claimed one.
     """
 
-    def judge(plan: Sweep, results: Results) -> Finding:
-        merits, holdout = _merits(plan, results, iteration), plan.recipe.holdout
-        order = list(merits)
-        candidates = [at for at in order if at[0] in claimed] if claimed else order[1:-1]
-        if not candidates or len(order) < 3:
-            return Finding(Verdict.UNDECIDED, "Too few points of the curve have a score.")
-        peak, best, worst = (
-            pick(among, key=lambda at: merits[at].mean())
-            for pick, among in ((max, candidates), (max, order), (min, order))
-        )
-        parts = [exceeds(merits[peak], merits[end], holdout) for end in (order[0], order[-1]) if end != peak]
-        if any(exceeds(merits[peak], scores, holdout) is Verdict.FAILS for scores in merits.values()):
-            parts.append(Verdict.FAILS)
-        sign = 1 if plan.metric.higher_is_better else -1
-        notes = {peak: ""} | {worst: " (worst)", best: " (best)"}
-        points = (
-            f"{sign * merits[at].mean():.4f} at {plan.describe(at)}{note}" for at, note in notes.items()
-        )
-        return Finding(all_of(parts), f"{plan.metric.label}: {', '.join(points)}.")
+    def judge(found: Evidence) -> Finding:
+        ends, others, words = zip(*(_peak(found, name, anywhere) for name in names), strict=True)
+        wins, draws = (list(chain.from_iterable(each)) for each in (ends, others))
+        return Finding(decided(found, wins, draws) if all(ends) else Verdict.UNDECIDED, " ".join(words))
 
     return judge

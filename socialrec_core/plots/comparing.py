@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from socialrec_core.evaluation.comparisons import Comparison, Series
+from socialrec_core.evaluation.comparisons import Comparison
 from socialrec_core.evaluation.jobs import Results
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.evaluation.statistics import Estimate, written_p
@@ -173,34 +173,3 @@ def by_group(comparison: Comparison, results: Results, name: str) -> go.Figure:
         found = [Estimate(gap.mean, gap.margin) for gap in gaps]
         _add(chart, comparison, label, places + shift, found, mode="markers")
     return _hiding(chart, _far_behind(comparison, results, name))
-
-
-def by_length(comparison: Comparison, results: Results, name: str) -> go.Figure:
-    """A metric such as ``precision@10`` at every list length that was scored."""
-    base, protocol = name.partition("@")[0], metric(name).protocol
-    names = [each.name for each in comparison.metrics(protocol.name) if each.name.startswith(base + "@")]
-    ks = [int(each.partition("@")[2]) for each in names]
-    chart = _scored("List length K", name, f"{protocol.labels[base]}@K", xaxis={"tickvals": ks})
-    for label in _labels(comparison, name):
-        _add(
-            chart,
-            comparison,
-            label,
-            ks,
-            [_with_bar(comparison, results, label, each) for each in names],
-        )
-    return chart
-
-
-def series(plan: Series, results: Results, name: str) -> go.Figure:
-    x, first = np.array(list(plan.comparisons)), next(iter(plan.comparisons.values()))
-    chart = _scored(plan.title, name, xaxis={"tickvals": x})
-    for label in _labels(first, name):
-        _add(
-            chart,
-            first,
-            label,
-            x,
-            [_with_bar(each, results, label, name) for each in plan.comparisons.values()],
-        )
-    return chart

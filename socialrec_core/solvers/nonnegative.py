@@ -21,7 +21,7 @@ from socialrec_core.solvers.products import inner, pair_dots
 FLOOR = 1e-12
 """No factor falls below this: zero would have no logarithm, and could never grow again."""
 # Added to every degree, so that an empty row or column can still get a positive score.
-_LEAST_DEGREE = 0.2
+LEAST_DEGREE = 0.2
 
 
 @kernel
@@ -54,7 +54,7 @@ class Target:
         """With `by_degree` the scales explain how busy each row and column is, and the factors the rest."""
         if not by_degree:
             return cls(matrix, poisson, np.ones(matrix.shape[0]), np.ones(matrix.shape[1]))
-        rows, columns = (matrix.sum(axis=axis) + _LEAST_DEGREE for axis in (1, 0))
+        rows, columns = (matrix.sum(axis=axis) + LEAST_DEGREE for axis in (1, 0))
         return cls(matrix, poisson, rows / np.sqrt(rows.sum()), columns / np.sqrt(columns.sum()))
 
     @cached_property

@@ -132,14 +132,3 @@ def test_runs_are_saved_for_a_local_user_and_private_otherwise(visit, server, st
     page.get_by_role("button", name="Delete 1 run for good").locator("visible=true").click()
     expect(page.get_by_text("No runs yet")).to_be_visible()
     assert sum(name in file.read_text() for file in (server.folder / "runs").glob("*.json")) == 1
-
-
-def test_a_lesson_steps_forward_and_judges_an_experiment(visit):
-    page = visit("papers?dataset=classroom&step_imf=4&folds=2&experiment_imf=omega")
-    button(page, "Next").click()
-    expect(page.get_by_text("The core users are")).to_contain_text("Ant")
-    page.get_by_role("radio", name="Does it hold?").click()
-    expect(page.get_by_text("communities were planted, so")).to_be_visible()
-    run(page, "Run")
-    verdicts = page.get_by_test_id("stTable").get_by_text(re.compile("holds|does not hold|within noise"))
-    expect(verdicts).to_have_count(4)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import socialrec_core as sr
 from socialrec_core.cli import main, working
 from socialrec_core.compute.threads import thread_count, threads
-from socialrec_core.data.splits import Holdout, split
+from socialrec_core.data.splits import Holdout
 from socialrec_core.evaluation import executors
 from socialrec_core.evaluation.executors import Local, complete, completed
 from socialrec_core.evaluation.runs import Recipe, finish
@@ -29,12 +29,6 @@ def test_a_grid_is_made_of_slider_stops_and_spans_them(spec, points):
     values, stops = grid(spec, points), spec.stops()
     assert [stop for stop in stops if stop in values] == values
     assert (values[0], values[-1]) == (stops[0], stops[-1])
-
-
-@pytest.mark.parametrize("share", [0.1, 0.5, 0.6, 0.8, 0.9])
-def test_no_fold_is_repeated(share):
-    held = [split(FILMS, holdout).held for holdout in Holdout(share).repeats(10)]
-    assert len({each.indptr.tobytes() for each in held}) == 10
 
 
 def test_omega_gets_tenths():

@@ -58,9 +58,3 @@ class Holdout(Splitter):
         if checked_count(count) == 1:
             return [self]
         return [replace(self, train_share=1 - 1 / count, fold=fold) for fold in range(count)]
-
-    def repeats(self, count: int) -> list["Holdout"]:
-        """`count` test parts at this training share. Once every cell has had its turn, they reshuffle."""
-        per_lap = int(1 / (1 - self.train_share) + _ROUNDING)
-        turns = (divmod(turn, per_lap) for turn in range(checked_count(count)))
-        return [replace(self, fold=fold, seed=self.seed + lap) for lap, fold in turns]

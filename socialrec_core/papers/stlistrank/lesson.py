@@ -1,165 +1,269 @@
-"""STListRank-MF: ratings, top-one probabilities, trust, tags, training, ranking."""
+"""STListRank-MF's lesson: lists, top-one chances, trust, tags, training and ranking."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-import numpy as np
 import plotly.graph_objects as go
-from scipy.special import expit
 
-from socialrec_core.data.dataset import Dataset
-from socialrec_core.data.sparse import column_sizes, entry_rows, normalise_rows, row_sizes, with_values
-from socialrec_core.graphs.similarity import tag_neighbours, tag_weights
-from socialrec_core.graphs.social import trust_weights
 from socialrec_core.models.method import Step, method
 from socialrec_core.models.parts.factors import FactorModel
 from socialrec_core.models.ranking.stlistrank_mf import STListParams
-from socialrec_core.models.ranking.training import list_targets
+from socialrec_core.models.ranking.training import ListLoss
 from socialrec_core.models.training import train
-from socialrec_core.papers.slide import (
-    HEIGHT,
-    Lesson,
-    Slide,
-    all_scores,
-    item_axis,
-    loss_terms,
-    ring,
-    table,
-    user_axis,
-    with_gaps,
+from socialrec_core.papers import classroom
+from socialrec_core.papers.charts import blank_chart, loss_terms, ring
+from socialrec_core.papers.classroom import factor_names, listed, shares_of, vector_table
+from socialrec_core.papers.exercises import Exercise, OnSlide, OnTrainPage
+from socialrec_core.papers.slide import Chart, Lesson, Slide, Table, VectorMap
+from socialrec_core.papers.sums import (
+    ONE,
+    Number,
+    Sum,
+    constant,
+    dot,
+    exp,
+    given,
+    learned,
+    length,
+    sqrt,
+    total,
+    two_to_the,
 )
-from socialrec_core.plots.style import colour, figure
-from socialrec_core.solvers.losses import top_one
+
+# With two factors, the map of taste shows exactly the vectors in the tables.
+FACTORS = factor_names(2)
+_MEAN, _SPREAD, _SHARPNESS, _ANCHOR = (
+    (name, "Value") for name in ("Mean gain m", "Spread s", "Sharpness τ", "Imaginary places a")
+)
 
 
-def _top_one(data: Dataset, values: np.ndarray) -> np.ndarray:
-    """Each row's softmax over the places that the user rated."""
-    cells = data.matrix
-    return with_gaps(
-        with_values(cells, top_one(cells, values[entry_rows(cells), cells.indices].astype(float))[0])
+def _gains() -> Table:
+    return classroom.ratings().mapped(
+        "Gains", lambda user, place, rating: (two_to_the(rating) - ONE).shown(0, "2 to the rating, less 1.")
     )
 
 
-def _first_users_chances(data: Dataset, series: dict[str, np.ndarray]) -> go.Figure:
-    """Bars over the first user's rated places, the best first."""
-    row = data.matrix[[0]]
-    order = np.argsort(-row.data, kind="stable")
-    items = row.indices[order]
-    names = [
-        f"{name} ({rating:g})" for name, rating in zip(data.items.labels[items], row.data[order], strict=True)
-    ]
-    chart = figure(
-        "Place (rating)", "Chance of coming first", f"{data.users.labels[0]}'s list", HEIGHT, showlegend=True
+def _constants(params: STListParams) -> Table:
+    loss = ListLoss.of(classroom.classroom(), params)
+    values = {
+        _MEAN: classroom.mean_of(_gains()).shown(2, "The mean of all the gains."),
+        _SPREAD: learned(loss.unit, "How far the gains lie from what a mean and biases predict."),
+        _SHARPNESS: given(params.sharpness, "A setting. A low one flattens the list.", 1),
+        _ANCHOR: learned(loss.anchor, "The less users differ in generosity, the more of them there are.", 1),
+    }
+    return Table.of_rows("Constants", "", {name: {column: value} for (name, column), value in values.items()})
+
+
+def _chances(title: str, exponent: Callable[[str, str], Sum], constants: Table | None) -> Table:
+    """Each user's softmax over the places that they rated."""
+    ratings, imaginary = classroom.ratings(), [constants[_ANCHOR]] if constants else []
+
+    def chance(user: str, place: str, rating: Number) -> Number:
+        whole = total([*imaginary, *(exp(exponent(user, other)) for other in ratings.row(user))])
+        note = f"The {place}'s part of all that {user} rated" + ", with a for the imaginary places" * bool(
+            constants
+        )
+        return (exp(exponent(user, place)) / whole).shown(4 if constants else 3, f"{note}.")
+
+    return ratings.mapped(title, chance)
+
+
+def _bars(series: dict[str, Table]) -> Chart:
+    """The first user's chances, the best rated place first."""
+    user = classroom.users()[1][0]
+
+    def draw() -> go.Figure:
+        rated = sorted(classroom.ratings().row(user).items(), key=lambda each: -each[1].value)
+        chart = blank_chart("Place (rating)", "Chance of coming first", showlegend=True)
+        for name, chances in series.items():
+            heights = [chances[user, place].value for place, _ in rated]
+            chart.add_bar(x=[f"{place} ({rating})" for place, rating in rated], y=heights, name=name)
+        return chart
+
+    return Chart(f"{user}'s list", draw)
+
+
+def _target_slide(constants: Table | None) -> Slide:
+    targets, more = classroom.ratings(), [classroom.ratings()]
+    words = "A softmax turns each user's ratings r into the chance that a place comes first in their list."
+    formula = r"P_u(i)=e^{r_{ui}}\Big/\sum_{j\text{ rated}}e^{r_{uj}}"
+    if constants:
+        mean, spread, sharpness, anchor = (constants[cell] for cell in (_MEAN, _SPREAD, _SHARPNESS, _ANCHOR))
+        targets = _gains().mapped(
+            "Targets t",
+            lambda user, place, gain: (sharpness * (gain - mean) / spread).shown(3, "τ × (gain − m) / s."),
+        )
+        more = [targets, _gains(), constants]
+        words = (
+            "A rating's gain, less the mean gain and scaled down, is its target t. A softmax turns the"
+            f" targets into chances of coming first. Each list also holds a = {anchor} imaginary places with"
+            " t = 0."
+        )
+        formula = (
+            rf"t_{{ui}}={sharpness}\,\frac{{(2^{{r_{{ui}}}}-1)-{mean}}}{{{spread}}},\qquad"
+            rf" P_u(i)=e^{{t_{{ui}}}}\Big/\Bigl({anchor}+\sum_{{j\text{{ rated}}}}e^{{t_{{uj}}}}\Bigr)"
+        )
+    wanted, user = _chances("Chances", lambda *cell: targets[cell], constants), targets.rows[1][0]
+    least, *_, most = sorted(wanted.row(user).values(), key=lambda each: each.value)
+    return Slide(
+        "Top-one chances",
+        f"{words} {user}'s favourites get **{most}** each, and the least liked {least}.",
+        [wanted],
+        [*more, _bars({"From the ratings": wanted})]
+        if constants
+        else [_bars({"From the ratings": wanted}), *more],
+        formula,
     )
-    for name, chances in series.items():
-        chart.add_bar(x=names, y=chances[0, items], name=name)
-    return chart
 
 
-def _user_vectors(data: Dataset, step: Step) -> go.Figure:
-    assert isinstance(step.model, FactorModel)
-    x, y = step.model.users[:, :2].T
-    chart = figure(
-        "Factor 0", "Factor 1", "User vectors, coloured by planted community", HEIGHT, margin={"t": 34}
+def _trust_slide() -> Slide:
+    links = classroom.trust()
+
+    def weight(user: str, trusted: str, link: Number) -> Number:
+        out, into = len(links.row(user)), len(links.column(trusted))
+        note = f"{user} trusts {out}, and {trusted} is trusted by {into}."
+        return sqrt(constant(into) / (constant(out) + constant(into))).shown(2, note)
+
+    weights = links.mapped("Trust weights", weight)
+    user = max(links.rows[1], key=lambda name: len(links.row(name)))
+    trusted, example = next(iter(weights.row(user).items()))
+    return Slide(
+        "Trust",
+        f"Trust counts for more if it goes to someone widely trusted. {example.note} So the link from {user}"
+        f" to {trusted} weighs **{example}**. Each row is then scaled to sum to one, which gives T.",
+        [ring("Who trusts whom", weights, directed=True), weights],
+        [shares_of("T", weights)],
+        r"w_{uk}=\sqrt{\mathrm{in}(k)\big/(\mathrm{out}(u)+\mathrm{in}(k))}",
     )
-    marker = {"size": 14, "color": [colour(group) for group in data.planted["users"]]}
-    names = data.users.labels
-    return chart.add_scatter(
-        x=x, y=y, mode="markers+text", text=names, textposition="top center", marker=marker, cliponaxis=False
+
+
+def _tag_slide() -> Slide:
+    return Slide(
+        "Tags",
+        "A rare tag says more than a common one. Its weight is how often the place has it (tf), times the"
+        " log of all N places over the number that have it (df). Places are compared by the cosine of their"
+        " tag weights. Each keeps its K most similar, here all, and S scales them to sum to one.",
+        [classroom.tag_weights()],
+        [classroom.tag_similarity(), shares_of("S", classroom.tag_similarity())],
+        r"w_{it}=\mathrm{tf}_{it}\,\ln(N/\mathrm{df}_t)",
     )
 
 
-def _inputs(data: Dataset, params: STListParams, wanted: np.ndarray) -> Iterator[Slide]:
-    users, items, names = user_axis(data), item_axis(data), data.users.labels
+def _trust_gaps(users: Table, trust: Table) -> Table:
+    rows: dict[str, dict[str, Number]] = {}
+    for user in users.rows[1]:
+        trusted = trust.row(user)
+        note = f"The factors of {listed(list(trusted))}, each weighed by T."
+        means = [
+            dot(trusted.values(), (users[name, factor] for name in trusted)).shown(3, note)
+            for factor in FACTORS
+        ]
+        gap = length(own - mean for own, mean in zip(users.pick(user, FACTORS), means, strict=True))
+        rows[user] = {"(T·U)₁": means[0], "(T·U)₂": means[1]}
+        rows[user]["Gap"] = gap.shown(3, f"The distance from {user}'s own vector to that mean.")
+    whole = total(row["Gap"] for row in rows.values()).shown(3, "All the users' gaps.")
+    return Table.of_rows("Gaps to the trusted", "User", rows | {"All": {"Gap": whole}})
+
+
+def _training_slide(steps: list[Step], params: STListParams, trust: Table) -> Slide:
+    model, planted = steps[-1].model, classroom.classroom().planted
+    assert isinstance(model, FactorModel)
+    users = vector_table("U", model.users, classroom.users(), False, digits=3)
+    places = vector_table("V", model.items, classroom.places(), params.biases, digits=3)
+    return Slide(
+        "Training",
+        "Move the vectors until the model's chances match those of step 2. λu pulls each user toward the mean"
+        " T·U of those they trust, and λv each place toward S·V. Turn λu up, and watch each circle of trust"
+        f" draw together. {steps[-1].notice}",
+        [VectorMap(users.array(FACTORS), places.array(FACTORS), planted["users"])],
+        [loss_terms(steps), users, places, _trust_gaps(users, trust)],
+        method("stlistrank-mf").formula(params),
+    )
+
+
+def _ranking_slide(training: Slide, wanted: Table, constants: Table | None) -> Slide:
+    ratings, users, places = classroom.ratings(), training.tables["U"], training.tables["V"]
+
+    def score(user: str, place: str) -> Number:
+        product = dot(users.pick(user, FACTORS), places.pick(place, FACTORS))
+        if constants:
+            return (product + places[place, "Bias"]).shown(
+                2, "The two vectors' product, plus the place's bias."
+            )
+        return product.shown(2, "The two vectors' product.")
+
+    scores = Table.of("Scores", ratings.rows, ratings.columns, score).marking(
+        lambda *cell: cell not in ratings
+    )
+    top = constant(classroom.classroom().scale[1])
+
+    def aimed(user: str, place: str, rating: Number) -> Number:
+        if constants:
+            return (constants[_SHARPNESS] * scores[user, place]).shown(3, "τ times the score.")
+        return (top / (ONE + exp(-scores[user, place]))).shown(
+            2, "The score, squashed onto the rating scale."
+        )
+
+    exponents = ratings.mapped("τ × score" if constants else "g(score)", aimed)
+    chances = _chances("The model's chances", lambda *cell: exponents[cell], constants)
+    user = ratings.rows[1][0]
+    best = max(
+        (cell for cell in sorted(scores.marked) if cell[0] == user), key=lambda cell: scores[cell].value
+    )
+    left_out = " The full model also lets friends vote on each score." * bool(constants)
+    return Slide(
+        "Ranking",
+        "Only the order of the scores in a row counts. Unrated places are in bold, and"
+        f" {user} is offered the **{best[1]}** first. Step 2's softmax, applied to {exponents.title}, gives"
+        f" the model's own chances.{left_out}",
+        [_bars({"From the ratings": wanted, "From the model": chances}), exponents, chances, users, places],
+        [scores],
+        r"x_{ui}=U_u\cdot V_i" + ("+b_i" if constants else rf",\qquad g(x)={top.text}\big/(1+e^{{-x}})"),
+    )
+
+
+def slides(params: STListParams) -> Iterator[Slide]:
+    constants = _constants(params) if params.learn_gains else None
+    targets, trust = _target_slide(constants), _trust_slide()
+    steps = list(train("stlistrank-mf", classroom.classroom(), **vars(params)))
+    training = _training_slide(steps, params, trust.tables["T"])
     yield Slide(
         "Lists",
         "Read each row as a list: what matters is which places a user puts above which, not the numbers.",
-        lambda: [table("Ratings R", with_gaps(data.matrix), users, items, 0)],
+        [classroom.ratings()],
+        [classroom.trust()],
     )
-    yield Slide(
-        "Top-one chances",
-        "A softmax turns each user's ratings into the chance that a place comes first in their list."
-        f" {names[0]}'s favourites get **{np.nanmax(wanted[0]):.2f}** each and the least liked"
-        f" {np.nanmin(wanted[0]):.3f}, so a mistake at the top costs the most.",
-        lambda: [
-            table("Chance of coming first", wanted, users, items),
-            _first_users_chances(data, {"From the ratings": wanted}),
-        ],
-        r"P_u(i)=e^{t_{ui}}\Big/\sum_{j\ \text{rated by}\ u}e^{t_{uj}},\qquad t_{ui}"
-        + (r"\propto 2^{r_{ui}}-1" if params.learn_gains else "=r_{ui}"),
-    )
-    weights = trust_weights(data)
-    user = int(row_sizes(weights).argmax())
-    trusted = weights[[user]].indices[0]
-    yield Slide(
-        "Trust",
-        f"Trust counts for more if it goes to someone widely trusted. {names[user]} trusts"
-        f" {row_sizes(weights)[user]} people and {names[trusted]} is trusted by"
-        f" {column_sizes(weights)[trusted]}, so that link weighs **{weights[user, trusted]:.2f}**. Each row"
-        " is then scaled to sum to one.",
-        lambda: [
-            ring("Trust weights", weights, users[1], np.arange(len(names)), directed=True),
-            table("T", with_gaps(normalise_rows(weights)), users, ("Trusted user", users[1])),
-        ],
-        r"t_{uk}=\sqrt{\mathrm{in}(k)\big/(\mathrm{out}(u)+\mathrm{in}(k))}",
-    )
-    alike = normalise_rows(tag_neighbours(data, params.tag_neighbours))
-    yield Slide(
-        "Tags",
-        "A rare tag says more than a common one, so it weighs more. Places are compared by the cosine of"
-        " their tag weights. Each keeps its K most similar, scaled to sum to one.",
-        lambda: [
-            table("Tag weights", with_gaps(tag_weights(data)), items, ("Tag", data.tag_names), 1),
-            table("S", with_gaps(alike), items, ("Similar place", items[1])),
-        ],
-        r"w_{it}=\mathrm{tf}_{it}\,\log(N/\mathrm{df}_t)",
-    )
+    yield from (targets, trust, _tag_slide(), training)
+    yield _ranking_slide(training, targets.tables["Chances"], constants)
 
 
-def slides(data: Dataset, params: STListParams) -> Iterator[Slide]:
-    ratings = with_gaps(data.matrix)
-    targets, unit = list_targets(data, params)
-    wanted = _top_one(data, params.sharpness * with_gaps(targets.grades) / unit)
-    yield from _inputs(data, params, wanted)
-    steps = list(train("stlistrank-mf", data, **vars(params)))
-    last = steps[-1]
-    scores, unrated = all_scores(last), np.isnan(ratings)
-    # Scores that would all be printed as 0.0 are magnified.
-    zoom = 10 ** int(np.clip(-np.floor(np.log10(np.abs(scores).max() or 1)), 0, 30))
-    shrunk = " Here the ridge wins and shrinks every vector to almost zero: compare **Repaired**." * (
-        zoom > 10
-    )
-    yield Slide(
-        "Training",
-        "Move the vectors until the model's top-one chances match the ratings'. λu pulls each user toward"
-        " the mean T·U of those they trust, and λv each place toward S·V. Turn λu up and watch each circle"
-        f" of trust draw together.{shrunk or ' ' + last.notice}",
-        lambda: [loss_terms(steps), _user_vectors(data, last)],
-        method("stlistrank-mf").formula(params),
-    )
-    squashed = scores if params.unsquashed else expit(scores)
-    learned = _top_one(data, params.sharpness * squashed)
-    flat = (
-        ""
-        if params.unsquashed
-        else " Squashed into 0 to 1, no score can be more than e times as likely as another."
-    )
-    yield Slide(
-        "Ranking",
-        "Scores are no ratings: only their order within a row counts. Unrated places are in brackets, and"
-        f" {data.users.labels[0]} is offered **{last.model.recommend(data.users.labels[0], 1)['item'][0]}**"
-        f" first.{shrunk or flat}",
-        lambda: [
-            _first_users_chances(data, {"From the ratings": wanted, "From the model": learned}),
-            table(
-                "Scores" + f" × {zoom:,}" * (zoom > 1),
-                scores * float(zoom),
-                user_axis(data),
-                item_axis(data),
-                1,
-                unrated,
-            ),
-        ],
-    )
+LESSON = Lesson(
+    "stlistrank-mf",
+    slides,
+    "social",
+    (3, "Who trusts whom"),
+    {"factors": len(FACTORS), "friends_vote": False},
+)
 
-
-LESSON = Lesson("stlistrank-mf", slides, {"factors": 2, "friends_vote": False}, "social", ("Trust", 0))
+EXERCISES = (
+    Exercise(
+        "Ant gave the Library one star. Go from the published form to the repaired one. What happens to the"
+        " Library's chance of coming first in Ant's list?",
+        OnSlide(LESSON, "paper", 2, "Chances", ("Ant", "Library")),
+        OnSlide(LESSON, "recommended", 2, "Chances", ("Ant", "Library")),
+        "The low sharpness flattens the list, so that every rating has a say and not only the top ones.",
+    ),
+    Exercise(
+        "In the repaired form, raise λu from 0.5 to 20. What happens to the sum of the gaps between the"
+        " users and those they trust?",
+        OnSlide(LESSON, "recommended", 5, "Gaps to the trusted", ("All", "Gap")),
+        OnSlide(LESSON, "recommended", 5, "Gaps to the trusted", ("All", "Gap"), dial=20),
+        "λu is the price of exactly these gaps, so a higher price closes them.",
+    ),
+    Exercise(
+        "Train the published STListRank-MF on the synthetic films, and raise the ridge λ from 0.3 to 10. What"
+        " happens to NDCG@1 on the validation ratings?",
+        OnTrainPage("films", "stlistrank-mf", "paper", "ndcg@1"),
+        OnTrainPage("films", "stlistrank-mf", "paper", "ndcg@1", (("ridge", 10),)),
+        "Each list's chances sum to one however long it is, so the lists are weak and the ridge soon wins.",
+    ),
+)
