@@ -15,6 +15,7 @@ from socialrec_core.data.synthetic import long_tailed
 
 FORMS = {
     "CSV": "ratings.csv",
+    "CSV with dates": "dated.csv",
     "CSV, quoted ids": "quoted.csv",
     "spaces, no header": "ratings.txt",
     "gzipped CSV": "ratings.csv.gz",
@@ -29,6 +30,8 @@ def write_forms(folder: Path, count: int) -> None:
     plain = pyarrow.csv.WriteOptions(quoting_style="none")
     spaced = pyarrow.csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none")
     pyarrow.csv.write_csv(table, folder / "ratings.csv", plain)
+    seconds = np.random.default_rng(1).integers(10**9, 16 * 10**8, len(table)).astype("datetime64[s]")
+    pyarrow.csv.write_csv(table.append_column("time", pa.array(seconds)), folder / "dated.csv", plain)
     pyarrow.csv.write_csv(table, folder / "quoted.csv")
     pyarrow.csv.write_csv(table, folder / "ratings.txt", spaced)
     with pa.CompressedOutputStream(folder / "ratings.csv.gz", "gzip") as stream:

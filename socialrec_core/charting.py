@@ -19,25 +19,12 @@ from socialrec_core.models.scoring import Model
 from socialrec_core.plots.distributions import distributions
 from socialrec_core.plots.maps import Layer, place_map
 from socialrec_core.plots.still import network_chart, taste_chart
-from socialrec_core.plots.style import BLUE, CHART_CONFIG, safe
+from socialrec_core.plots.style import BLUE, Chart, safe
 from socialrec_core.plots.training import Curve, training_charts
 
 _LIST_LENGTHS = (1, 3, 5, 10, 15, 20)
 # Scoring every iteration on all users would take far longer than training does.
 _WATCHED_USERS = 1000
-
-
-class Chart(go.Figure):
-    """A Plotly figure that is shown and saved with the dashboard's tool bar."""
-
-    def show(self, *arguments: Any, **options: Any) -> None:
-        super().show(*arguments, **{"config": CHART_CONFIG} | options)
-
-    def write_html(self, *arguments: Any, **options: Any) -> None:
-        super().write_html(*arguments, **{"config": CHART_CONFIG} | options)
-
-    def _ipython_display_(self) -> None:
-        self.show()
 
 
 class Charts(dict[str, Chart]):

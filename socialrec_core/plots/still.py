@@ -36,9 +36,7 @@ def network_chart(net: Network) -> go.Figure:
     lines = {
         name: np.column_stack([at[ends[0]], at[ends[1]], gaps]).ravel() for name, at in (("x", x), ("y", y))
     }
-    chart.add_scatter(
-        **lines, mode="lines", line={"color": faded(GREY, 0.25), "width": 0.5}, hoverinfo="skip"
-    )
+    chart.add_scatter(**lines, mode="lines", line={"color": faded(GREY, 0.1), "width": 0.5}, hoverinfo="skip")
     pixels = 0.8 * _HEIGHT / (max(np.ptp(x), np.ptp(y)) + 2 * radii.max())
     chart.add_scatter(
         x=x,

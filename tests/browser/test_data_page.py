@@ -97,6 +97,7 @@ def test_a_given_split_is_shown_and_exported(visit, tmp_path):
     press(page, "Load dataset")
     expect(count(page, "Test ratings")).to_have_text("1")
     page.get_by_role("tab", name="Export a split").click()
+    expect(page.get_by_role("combobox", name="Split")).to_be_visible()
     expect(page.get_by_role("button", name="Download the split")).to_be_visible()
     settle(page)
     with page.expect_download() as download:

@@ -1,4 +1,4 @@
-"""What some publishers' files hold but do not say: their columns, and which files to pass over."""
+"""What some publishers' files do not say: their columns, their encoding, and which to pass over."""
 
 import re
 
@@ -63,7 +63,10 @@ def published_entries(files: list[File]) -> list[Entry]:
 
     if starts("movies.dat", b"1::Toy Story (1995)::Animation"):  # MovieLens 1M
         columns: dict[str, int | str | None] = {"item": 1, "name": 2, "tag": 3}
-        return [Entry(named["movies.dat"].name, role="items", columns=columns)]
+        movies = named["movies.dat"]
+        # Its publisher states Latin-1, which a few dozen titles are too little to tell from its neighbours.
+        encoding = None if movies.survey.encoding == "utf-8" else "latin-1"
+        return [Entry(movies.name, role="items", columns=columns, encoding=encoding)]
     if {"movie-ratings.txt", "review-ratings.txt"} <= set(named):  # CiaoDVD also rates the reviews.
         return [Entry(named["review-ratings.txt"].name)]
     return []

@@ -9,9 +9,9 @@ import pandas as pd
 import streamlit as st
 
 from socialrec_core.data.export import to_csv, to_parquet
-from socialrec_core.data.splits import possible_splits
 from socialrec_core.data.splits.export import split_tables
 from socialrec_core.errors import SocialrecError
+from socialrec_core.ui.frame.picker import choose_split
 from socialrec_core.ui.tab.state import Tab
 from socialrec_core.ui.widgets import controls
 from socialrec_core.ui.widgets.display import download, show_table
@@ -24,8 +24,7 @@ _FORMATS = {"csv": "CSV, for spreadsheets", "parquet": "Parquet, with exact ids"
 def show(tab: Tab) -> None:
     choices, result = st.columns(2, gap="large")
     with choices:
-        if len(possible_splits(tab.data)) > 1:
-            st.caption("Choose the kind of split in the sidebar.")
+        choose_split(tab)
         split_controls(tab)
         meaning = "Also cut the part that Train and Tune score out of the training file."
         validation = controls.toggle("With a validation part", "with_validation", meaning)

@@ -70,7 +70,10 @@ def _take(uploaded: Uploaded, key: str) -> None:
     """Move the files out of the upload box, which would forget them as soon as the page is left."""
     files, context = st.session_state[key], get_script_run_ctx()
     try:
+        earlier = set(uploaded.contents)
         uploaded.add({file.name: file.getvalue() for file in files})
+        if gone := sorted(earlier - set(uploaded.contents)):
+            notify(f"These ratings begin a new dataset, without {', '.join(gone)}.", ":material/info:")
     except DataError as error:
         notify(error)
     if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
@@ -104,7 +107,7 @@ def _ask(box: Any, uploaded: Uploaded, question: Question) -> None:
     statements = [plain(answer.statement) for answer in question.answers]
     controls.held(
         box.radio,
-        "The likeliest answer comes first. Load dataset goes on with the one that is selected.",
+        "The likeliest answer comes first. Loading goes on with the selected one.",
         f"answer:{question}",
         uploaded.choice,
         partial(setattr, uploaded, "choice"),

@@ -39,7 +39,7 @@ def show(tab: Tab) -> None:
         st.button(
             "Remove this dataset", None, help, tab.remove_dataset, icon=":material/delete:", type="tertiary"
         )
-    settings = [_liked] * data.has("ratings") + [_split] * (tab.location.page in _PAGES_THAT_SPLIT)
+    settings = [_liked] * data.has("ratings") + [choose_split] * (tab.location.page in _PAGES_THAT_SPLIT)
     for setting, column in zip(settings, st.columns(len(settings) or 1, gap="xsmall"), strict=False):
         with column:
             setting(tab)
@@ -86,7 +86,7 @@ def _liked(tab: Tab) -> None:
     )
 
 
-def _split(tab: Tab) -> None:
+def choose_split(tab: Tab) -> None:
     possible = possible_splits(tab.data)
     meanings = [
         f"**{kind.title()}.** {each.title}. {'' if kind in possible else each().lacks(tab.data)}"
