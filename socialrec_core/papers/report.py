@@ -26,7 +26,7 @@ class Verdict(StrEnum):
     FAILS = "does not hold"
     NOISE = "within noise"
     UNDECIDED = "no verdict"
-    """A run failed, or the data lacks what the claim is about."""
+    """A run failed, the data lacks what the claim is about, or our grid is too short to tell."""
 
 
 class Finding(msgspec.Struct, frozen=True):

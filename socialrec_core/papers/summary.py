@@ -60,7 +60,7 @@ def three_sentences(paper: Paper, reports: Sequence[Report]) -> dict[str, str]:
     )
     where = listed([paper.source(report.dataset).title for report in reports])
     still_open = len(claims) - len(held) - len(failed)
-    unsettled = "within noise" + " or differ between the datasets" * (len(reports) > 1)
+    unsettled = "within noise" + " or without a common verdict" * (len(reports) > 1)
     return {
         "What holds": f"With every method tuned alike on {where}, of the paper's {len(claims)} claims"
         f" {_counted(held, 'holds', 'hold')}.",

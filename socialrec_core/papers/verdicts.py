@@ -101,6 +101,18 @@ def _peak(found: Evidence, name: str, anywhere: bool) -> tuple[list[Contest], li
     return ends, list(contests.values()), f"{metric(name).label}: {', '.join(points)}."
 
 
+def peaks_on_our_grid(name: str) -> Judge:
+    """As `peaks` anywhere. A curve that still rises where our own grid ends may yet fall, so it gets none."""
+
+    def judge(found: Evidence) -> Finding:
+        finding, plan = peaks(name, anywhere=True)(found), found.plan
+        if max(plan.points, key=lambda x: found.mean(plan.labels[0], name, x)) == plan.points[-1]:
+            return Finding(Verdict.UNDECIDED, f"{finding.evidence} It is highest where our grid ends.")
+        return finding
+
+    return judge
+
+
 def peaks(*names: str, anywhere: bool = False) -> Judge:
     """The judge of "each of these scores rises, then falls, and is best at the plan's claimed point".
 

@@ -184,4 +184,4 @@ def test_the_three_sentences_follow_the_verdicts():
     assert holds.endswith("10 claims 2 hold: that trust helps ListRank-MF and that tags help STListRank-MF.")
     assert "1 fails: that STListRank-MF beats all six rivals;" in fails
     assert "loses to ordering by item bias on Epinions and beats it on Yelp" in fails
-    assert "7 are within noise or differ" in unknown
+    assert "7 are within noise or without a common verdict" in unknown

@@ -21,6 +21,7 @@ from socialrec_core.papers.verdicts import (
     decided,
     listing,
     peaks,
+    peaks_on_our_grid,
     titles,
 )
 
@@ -229,7 +230,7 @@ PAPER = Paper(
             _alpha,
             one_curve("α", FRIENDS[0]),
             (
-                Claim("friend precision rises and then falls as α grows", peaks(FRIENDS[0], anywhere=True)),
+                Claim("friend precision rises and then falls as α grows", peaks_on_our_grid(FRIENDS[0])),
                 Claim("friend precision is best at α = 0.5", peaks(FRIENDS[0])),
             ),
         ),
@@ -240,7 +241,7 @@ PAPER = Paper(
             _beta,
             one_curve("β", PLACES[0]),
             (
-                Claim("place precision rises and then falls as β grows", peaks(PLACES[0], anywhere=True)),
+                Claim("place precision rises and then falls as β grows", peaks_on_our_grid(PLACES[0])),
                 Claim("place precision is best at β = 0.1", peaks(PLACES[0])),
             ),
         ),
