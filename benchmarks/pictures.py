@@ -17,7 +17,7 @@ SLIDERS = ("pull", "omega", "user_communities", "item_communities")
 # The stops of λ that the moving picture visits, as steps from the recommended one.
 _WALK = (*range(0, -9, -1), *range(-7, 9), *range(7, 0, -1))
 _FRAME_MS, _REST_MS = 140, 900
-_WIDTH, _COLOURS = 840, 96
+_WIDTH, _COLOURS = 840, 200
 _THUMB = 9
 
 
@@ -57,7 +57,7 @@ def _drag(page: Page) -> list[Image.Image]:
 
 def _save_moving(frames: list[Image.Image], path: Path) -> None:
     # One palette for all frames, so that what stays the same need not be stored again.
-    palette = frames[0].quantize(_COLOURS, Image.Quantize.FASTOCTREE)
+    palette = frames[0].quantize(_COLOURS, Image.Quantize.MAXCOVERAGE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     times = [_REST_MS if step in (0, min(_WALK), max(_WALK)) else _FRAME_MS for step in _WALK]
     first.save(path, save_all=True, append_images=rest, duration=times, loop=0, optimize=True)

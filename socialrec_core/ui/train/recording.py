@@ -183,7 +183,7 @@ class Recording:
             own = own_network(runner.model, order.params, runner.parts.train)
             self.marks = taste_map.user_marks(order.mapped, layout, own)
             found = own and recovery(order.data, "users", own.community)
-            self.recovery = f"{found.share:.0%} of users are in their planted community." if found else ""
+            self.recovery = f"Synthetic: {found.share:.0%} are in their planted community." if found else ""
         if not self.frames or self.frames[-1]["at"] < iteration:
             self.frames += (taste_map.frame(places_of(runner.model, layout), iteration),)
 

@@ -94,7 +94,7 @@ class Slider {
     const offer = spec.waits && missing > 0
       ? html("button", { class: "link", onclick: () => board.change({ draw: spec.name }) }, "Draw its response")
       : best >= 0 && html("button", { class: "link best", title: "Go to the best stop", onclick: () => board.choose(this.stopAt(best)) },
-        `★ best${missing ? " so far:" : " at"} ${spec.stops[best]}`);
+        `★ ${missing ? "so far" : "best"} ${scoreText(scores[best])} at ${spec.stops[best]}`);
     this.parts.readout.replaceChildren(...(spec.idle ? [] : [html("span", {}, `${measure.short} `, html("b", {}, scoreText(scores[at]))), offer || (missing ? "filling in…" : "")]));
   }
 
