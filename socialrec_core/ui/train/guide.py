@@ -13,7 +13,7 @@ _FACTORS = (
 )
 _MAP = (
     "The **map of taste** shows the factors from one side. People who lie close together have similar "
-    "tastes, and they like the items that lie in the same direction from the middle. Colours are "
+    "tastes, and favour the items that lie in their direction from the middle. Colours are "
     "communities, as on the Networks page. A core is one of the best-connected members of its community."
 )
 _PROVENANCE = {
