@@ -2,6 +2,7 @@
 
 numba vectorises long loops, but the factor models' loops are 5 to 64 long and must keep their sums in
 registers. LLVM maps this type to whatever the processor has: one AVX-512 register, two AVX, four NEON.
+`benchmarks/intrinsics.py` measures what this buys over plain numba.
 Offsets count elements from the start of a C-contiguous float32 array, and are not checked.
 """
 

@@ -178,7 +178,7 @@ def top_rows(
     sizes = np.empty(stop - start, np.int32)
     found, scores, total = np.empty((stop - start) * k, np.uint32), np.empty((stop - start) * k), 0
     for slot in range(start, stop):
-        row = np.int64(asked[slot])
+        row = int(np.int64(asked[slot]))
         # A row that meets most others looks at them all, which is quicker than listing those it meets.
         listing = steps[slot + 1] - steps[slot] <= 2 * rows
         count = _meet(row, by_row, by_column, reach, pearson, listing, sums, met)

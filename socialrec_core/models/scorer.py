@@ -157,7 +157,7 @@ def scorer(function: Callable[..., Any] | None = None, /, **details: Any) -> Any
     declared = {each.name: _declared(each.name, each.default) for each in arguments}
     fields = [(name, Any, each) for name, each in declared.items() if each]
     name = details.get("name") or function.__name__.strip("<>_").replace("_", "-")
-    usual = {
+    usual: dict[str, Any] = {
         "name": name,
         "title": name[0].upper() + name[1:].replace("-", " "),
         "task": "top-n",

@@ -35,6 +35,6 @@ class Adam:
     def step(self, gradient: np.ndarray, rate: float) -> None:
         self.count += 1
         # Both running means start at zero, and this undoes that bias.
-        rate *= (1 - _SQUARE_KEPT**self.count) ** 0.5 / (1 - _MEAN_KEPT**self.count)
+        unbiased = rate * (1 - _SQUARE_KEPT**self.count) ** 0.5 / (1 - _MEAN_KEPT**self.count)
         flat = self.point.ravel(), gradient.ravel(), self.mean, self.square
-        over_rows(_step, self.point.size, *flat, np.float32(rate), cost=1 / 8)
+        over_rows(_step, self.point.size, *flat, np.float32(unbiased), cost=1 / 8)

@@ -100,7 +100,7 @@ def _top(
         # Without factors a ceiling is the score itself, so only the best few need a second look.
         chosen = count if left.shape[1] else best_places(totals[:count], scores.shape[1], spare, best)
         for pick in range(chosen):
-            slot = pick if left.shape[1] else np.int64(best[pick])
+            slot = pick if left.shape[1] else int(np.int64(best[pick]))
             if totals[slot] > worst:
                 column = np.int64(ends[slot])
                 score = sums[column] + prior[column] + _dot(left, place, right, column)

@@ -49,10 +49,12 @@ def _rows(model: Model) -> np.ndarray:
 
 
 class ModelTests:
-    """Subclass this in a test file, name your model, and run pytest on that file::
+    """Subclass this in a test file, name your model, and run pytest on that file.
 
-    class TestMine(ModelTests):
-        model = METHOD
+    Examples
+    --------
+    >>> class TestMine(ModelTests):
+    ...     model = METHOD
     """
 
     model: ClassVar[ModelName]
