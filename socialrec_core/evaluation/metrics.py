@@ -96,7 +96,7 @@ def list_accuracy(
     def summed(values: np.ndarray | float, k: int) -> np.ndarray:
         return np.bincount(rows, values * (ranks < k), len(users))
 
-    results = {}
+    results: dict[str, np.ndarray] = {}
     for k in ks:
         found = summed(1.0, k)
         results |= {

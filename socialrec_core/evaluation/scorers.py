@@ -90,7 +90,9 @@ def top_n(model: Model, parts: Split, ks: Sequence[int]) -> Scorer:
     users, lists = _lists(top, liked, ks)
     of_lists: Values = {
         **metrics.coverage(lists, seen.shape[1], ks),
-        **metrics.list_popularity(users, lists, column_sizes(seen), np.count_nonzero(row_sizes(seen)), ks),
+        **metrics.list_popularity(
+            users, lists, column_sizes(seen), int(np.count_nonzero(row_sizes(seen))), ks
+        ),
     }
     return lambda items: {
         **metrics.list_accuracy(users, lists, _of_items(liked, items), ks),

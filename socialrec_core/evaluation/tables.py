@@ -117,7 +117,7 @@ def caption(data: Dataset, comparison: Comparison, name: str) -> str:
                 for each in comparison.holdouts
             ]
         )
-        sentences.append(f"A random order scores {written_score(chance)} on all users.")
+        sentences.append(f"A random order scores {written_score(float(chance))} on all users.")
     if len(comparison.holdouts) == 1 and not tested.by_user:
         return " ".join([*sentences, "This measure has no interval on one test part."])
     sentences.append("Each ± is a 95% interval.")

@@ -40,7 +40,7 @@ METHOD = Method(
     title="IMF",
     task="ratings",
     summary="Matrix factorisation in which users and items start near their community's cores and "
-    "their neighbours, and are held there.",
+    "their neighbours. A lasting pull can hold them there.",
     objective=_objective,
     source="Jia, Liu and Chen 2021",
     provenance="printed",

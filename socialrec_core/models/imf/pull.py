@@ -63,7 +63,8 @@ def _penalties(
     networks: Networks, omega: float, level: Level, ridge: Ridge, row_weights: dict[Side, np.ndarray]
 ) -> tuple[Ridge, dict[str, Pull]]:
     """The ridge that is left, and each side's pull. An isolated node has no pull, and keeps its ridge."""
-    weights, pulls = {}, {}
+    weights: dict[str, np.ndarray] = {}
+    pulls = {}
     for side, net in networks.items():
         weights[side] = ridge.weights[side].copy()
         weights[side][net.community != ISOLATED, :-1] *= level.ridge

@@ -96,7 +96,7 @@ def with_uploads(tab: Tab, contest: Contest, where: Any) -> Contest:
             uploads.take(dataset, files)
             st.rerun()
         for name in own:
-            remove = partial(own.pop, name, None)
+            remove: Callable[..., Any] = partial(own.pop, name, None)
             st.button(
                 plain(f"Remove {name}"),
                 f"remove:{name}",

@@ -72,7 +72,8 @@ def liked_label(liked: str | float) -> str:
 def _liked(tab: Tab) -> None:
     now = tab.data.origin.liked
     ratings = {*_lowest_ratings(tab.data), *([] if isinstance(now, str) else [now])}
-    labels = {liked: liked_label(liked) for liked in ("middle", "any", *sorted(ratings))}
+    settings: list[str | float] = ["middle", "any", *sorted(ratings)]
+    labels = {liked: liked_label(liked) for liked in settings}
 
     def change(liked: Liked) -> None:
         tab.adjust_data(liked=None if liked == tab.unfiltered.origin.liked else liked)

@@ -1,5 +1,7 @@
 """Taking a model away: everyone's lists, or the model itself."""
 
+from typing import Any
+
 import streamlit as st
 
 from socialrec_core.data.export import to_csv, to_parquet
@@ -46,5 +48,5 @@ def show(recipe: Recipe, model: Model, n: int) -> None:
     with st.container(horizontal=True):
         for label, content, file, help in offers:
             disabled = bool(problem) and file.endswith(".npz")
-            options = {"help": help, "icon": ":material/download:", "disabled": disabled}
+            options: dict[str, Any] = {"help": help, "icon": ":material/download:", "disabled": disabled}
             st.download_button(label, content, file, key=f"download:{file}", on_click="ignore", **options)

@@ -38,7 +38,9 @@ def show_scene(
     Returns the kinds of edge that are switched off in its legend, which the address holds too.
     """
     tab = current_tab()
-    hidden = tab.recall(f"{key}_hide", (), lambda text: tuple(kind for kind in EDGE_KINDS if kind in text))
+    hidden: tuple[str, ...] = tab.recall(
+        f"{key}_hide", (), lambda text: tuple(kind for kind in EDGE_KINDS if kind in text)
+    )
 
     def toggled() -> None:
         if click := st.session_state[key].get("toggled"):
