@@ -34,7 +34,7 @@ st.caption(
 model = trained_model(data, recipe)
 shares = model.memberships.to_numpy()
 homes, communities = clusters.main_groups(shares), clusters.describe_communities(data, shares)
-figures = st.container(horizontal=True, gap="medium")
+figures = st.container(horizontal=True, horizontal_alignment="distribute")
 with figures:
     choice = panels.pick_community(tab, homes, communities)
     panels.show_figures(data, shares, communities)

@@ -14,7 +14,7 @@ from socialrec_core.ui.widgets.network_view import search_box
 
 tab = start_page()
 data = tab.data
-top = st.container(horizontal=True, gap="medium")
+top = st.container(horizontal=True)
 with top:
     view = choose_view(data)
 with st.sidebar:

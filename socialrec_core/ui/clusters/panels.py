@@ -65,7 +65,7 @@ def pick_community(tab: Tab, homes: np.ndarray, communities: pd.DataFrame) -> Ch
     if user is not None:
         lit = _EVERYONE if homes[user] == ISOLATED else str(homes[user])
     help = "Lights up its members, and the clusters they visit. A click on a user or on H chooses too."
-    options = {"options": list(labels), "format_func": labels.get, "help": help, "width": 260}
+    options = {"options": list(labels), "format_func": labels.get, "help": help, "width": 232}
     controls.held(st.selectbox, "Light up", "community", lit, partial(_choose, None), **options)
     return Choice(user, None if lit == _EVERYONE else int(lit))
 

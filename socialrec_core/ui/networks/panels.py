@@ -35,7 +35,7 @@ def show_recovery(data: Dataset, side: Side, labels: np.ndarray, row: Any = st) 
     """On synthetic data, how well these communities match the planted ones."""
     if found := recovery(data, side, labels):
         row.metric(
-            f"Planted {side[:-1]} groups recovered",
+            f"{side.title()} recovered",
             f"{found.share:.0%}",
             help=found.sentence,
             width="content",
