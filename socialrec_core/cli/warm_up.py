@@ -26,10 +26,8 @@ def begin() -> subprocess.Popen[bytes] | None:
     gc.disable()
     from socialrec_core.graphs import kernels
 
-    folder, changed = kernels.top_rows.stats.cache_path, Path(kernels.__file__).stat().st_mtime  # type: ignore[attr-defined]
-    if not folder or any(index.stat().st_mtime > changed for index in Path(folder).glob("*top_rows*.nbi")):
-        return None
-    if (os.cpu_count() or 1) < 2:
+    folder = kernels.top_rows.stats.cache_path  # type: ignore[attr-defined]
+    if not folder or any(Path(folder).glob("*top_rows*.nbi")) or (os.cpu_count() or 1) < 2:
         return None
     server.compiled.clear()
     # With -P, a folder of the user's that happens to have a module's name is not imported.
