@@ -61,17 +61,16 @@ def finish(helper: subprocess.Popen[bytes] | None) -> None:
 
 
 def _compile_the_rest() -> None:
-    from socialrec_core.graphs.similarity import pair_similarity, strongest
+    from socialrec_core.graphs.similarity import pair_similarity
 
     data = sr.load("classroom")
     links = data.links.tocoo()
     pair_similarity(data, "users", links.row, links.col)
-    strongest(data.matrix, 1)
     sr.fit("mf", data).predict(data.users.labels[:1], data.items.labels[:1])
 
 
 if __name__ == "__main__":
     gc.disable()
-    from socialrec_core.graphs.similarity import nearest
+    from socialrec_core.graphs.similarity import nearest, strongest
 
-    nearest(sr.load("classroom"), "users", 1)
+    strongest(nearest(sr.load("classroom"), "users", 3), 1)
