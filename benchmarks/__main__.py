@@ -14,6 +14,7 @@ OURS = (
     "sweeps",
     "stopping",
     "compare",
+    "lists",
     "newcomers",
     "pages",
     "network_slider",

@@ -12,19 +12,18 @@ from scipy.sparse import csr_array
 from socialrec_core.compute.top import NOTHING, Top, top_of_block
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.ids import UNSEEN, Ids
-from socialrec_core.data.sparse import column_sizes, pattern, row_sizes
+from socialrec_core.data.sparse import row_sizes
 from socialrec_core.display import card
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.models.known import Known, Newcomer, distinct_positions, known_of
 from socialrec_core.models.parts.friend_paths import self_and_friends
+from socialrec_core.models.parts.likeness import audience_likeness, factor_likeness
 from socialrec_core.models.storable import attributes, storable
 
 # Cells of one dense block of scores: small enough to stay in the processor's cache.
 _BLOCK_CELLS = 2**21
 # Scores below this only break ties, and are no reason to suggest anyone.
 NEGLIGIBLE = 1e-5
-# The likeness of an item with n users is multiplied by n / (n + this), since a few users prove little.
-_SIMILARITY_SHRINKAGE = 5
 
 
 def gather(values: np.ndarray, positions: np.ndarray) -> np.ndarray:
@@ -65,17 +64,6 @@ def _top_by_blocks(
         block = rows(users[span])
         top.positions[span], top.scores[span] = top_of_block(block, gather_rows(excluded, users[span]), n)
     return top
-
-
-def _shrunk_cosines(products: np.ndarray, lengths: np.ndarray, item: int, audience: np.ndarray) -> np.ndarray:
-    cosines = products / np.maximum(lengths * lengths[item], 1e-30)
-    return cosines * audience / (audience + _SIMILARITY_SHRINKAGE)
-
-
-def audience_likeness(cells: csr_array, item: int) -> np.ndarray:
-    """How far each item's users, the rows of `cells` that store it, are the same as those of `item`."""
-    cells, audience = pattern(cells), column_sizes(cells)
-    return _shrunk_cosines(cells.T @ cells[:, [item]].toarray()[:, 0], np.sqrt(audience), item, audience)
 
 
 def _length(n: int, ids: Ids) -> int:
@@ -193,8 +181,7 @@ class Model(ABC):
         """How like `item` each item is: the cosine of their factors or, without any, of their audiences."""
         if (vectors := self.vectors()) is None:
             return audience_likeness(self.known.seen, item)
-        items, audience = vectors[1], column_sizes(self.known.seen)
-        return _shrunk_cosines(items @ items[item], np.linalg.norm(items, axis=1), item, audience)
+        return factor_likeness(vectors[1], self.known.seen, item)
 
     @property
     def newcomer_reads(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from socialrec_core.compute.top import NOTHING
+from socialrec_core.solvers.nominees import nominees, strongest_cells
 from socialrec_core.solvers.paths import Paths
 
 seeds = st.integers(0, 999)
@@ -50,3 +51,21 @@ def test_long_lists_with_ties_hold_the_highest_scores(seed, n):
     top = Paths(csr_array(first), csr_array(second)).top(np.arange(4), n, csr_array((4, 120)), np.zeros(120))
     assert (top.scores == -np.sort(-first @ second)[:, :n]).all()
     assert (np.take_along_axis(first @ second, top.positions, 1) == top.scores).all()
+
+
+@pytest.mark.parametrize(("columns", "n"), [(5, 8), (70, 3), (700, 6)])
+def test_nominees_are_the_best_cells_of_the_dense_sum(columns, n):
+    rng = np.random.default_rng(columns)
+
+    def sparse(*shape):
+        return csr_array(rng.random(shape) * (rng.random(shape) < 0.2))
+
+    weighted = [(weight, Paths(sparse(9, 12), sparse(12, columns))) for weight in (0.5, 2)]
+    rows, prior, excluded = np.array([3, -1, 0, 8]), rng.random(columns), sparse(4, columns)
+    dense = sum(weight * (each.first @ each.second).toarray() for weight, each in weighted)
+    dense = np.where(excluded.toarray() > 0, -np.inf, dense[rows] * (rows >= 0)[:, None] + prior)
+    for listed, scores in zip(nominees(weighted, rows, excluded, prior, n).positions, dense, strict=True):
+        best = np.argsort(-scores)[:n]
+        assert listed[listed >= 0].tolist() == sorted(best[np.isfinite(scores[best])])
+    paths = weighted[0][1]
+    np.testing.assert_allclose(strongest_cells(paths, n).toarray(), paths.strongest(n).toarray(), rtol=1e-5)

@@ -15,7 +15,7 @@ from socialrec_core.models.known import Known
 from socialrec_core.solvers.paths import Paths
 
 # A third step is taken only from this many people, which keeps the cost linear.
-_SECOND_STEPS = 100
+SECOND_STEPS = 100
 # Added to each user's number of items, so that one shared item of two does not count as a close match.
 _EXTRA_ITEMS = 5.0
 # Sharing an item with a larger audience says next to nothing, and finding who does is quadratic.
@@ -43,7 +43,7 @@ def two_steps(known: Known) -> Paths:
 @cached
 def three_steps(known: Known) -> Paths:
     """Where they end after one more step, from the likeliest ends of `two_steps`."""
-    return Paths(two_steps(known).strongest(_SECOND_STEPS), two_steps(known).second)
+    return Paths(two_steps(known).strongest(SECOND_STEPS), two_steps(known).second)
 
 
 @cached

@@ -33,11 +33,11 @@ from socialrec_core.solvers.confidence import improve_rows
 # The mix is fitted on signals that see only this share of the validation users' items, and of friendships.
 _TRAIN_SHARE = 0.85
 # The last step fits each mix to this many users. The steps before it only draw the curve, so a few do.
-_VALIDATION_USERS = {"items": 2500, "friends": 1000}
+_VALIDATION_USERS = {"items": 4000, "friends": 1000}
 _WATCHED_USERS = 150
 _FACTOR_STEPS, _SWEEPS_A_STEP = 2, 3
 # The factors of all the data start from those of the share, and so need only this many sweeps more.
-_CATCH_UP_SWEEPS = 1
+_CATCH_UP_SWEEPS = 2
 _START_RANGE = 0.035
 
 Factors = tuple[np.ndarray, np.ndarray]
@@ -94,12 +94,10 @@ class SocialEaseParams(Params):
     )
 
 
-def _builders(
-    share: Dataset, data: Dataset, params: SocialEaseParams
-) -> list[Callable[[Dataset, Dataset], Source]]:
+def _builders(data: Dataset, params: SocialEaseParams) -> list[Callable[[Dataset, Dataset], Source]]:
     used: dict[Callable[[Dataset, Dataset], Source], bool] = {
         sources.from_popularity: True,
-        partial(sources.from_items, share=share, neighbours=params.neighbours, ridge=params.ridge): True,
+        partial(sources.from_items, neighbours=params.neighbours, ridge=params.ridge): True,
         sources.from_users: True,
         sources.from_friends: params.use_friends and data.has("links"),
         sources.from_tags: params.use_tags and data.has("tags"),
@@ -124,7 +122,7 @@ def _gathered(
 
     Each kind is added in turn, and then the factors improve.
     """
-    builders, partial_sources, whole_sources = _builders(share, data, params), [], []
+    builders, partial_sources, whole_sources = _builders(data, params), [], []
     for build in builders:
         partial_sources.append(build(share, data))
         whole_sources.append(build(data, data))

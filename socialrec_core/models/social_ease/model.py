@@ -8,7 +8,8 @@ from socialrec_core.compute.blas import serial_blas
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.models.known import Newcomer
-from socialrec_core.models.scoring import Model, audience_likeness
+from socialrec_core.models.parts.likeness import audience_likeness
+from socialrec_core.models.scoring import Model
 from socialrec_core.models.social_ease.profiles import Profiler
 from socialrec_core.models.social_ease.ranker import Ranker
 from socialrec_core.models.social_ease.signals import Match

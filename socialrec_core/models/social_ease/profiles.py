@@ -20,6 +20,7 @@ from socialrec_core.data.sparse import (
 )
 from socialrec_core.graphs.similarity import strongest
 from socialrec_core.models.known import Known, Newcomer
+from socialrec_core.models.parts.friend_paths import SECOND_STEPS
 from socialrec_core.models.storable import attributes, storable
 from socialrec_core.solvers import spectral
 from socialrec_core.solvers.paths import Paths
@@ -30,10 +31,9 @@ Profiles = dict[str, Any]
 # The numbers in this file were chosen on validation parts of Last.fm, Foursquare, Gowalla and Yelp.
 SIMILAR_USERS = 100
 # The closest of those get a signal of their own, in which each counts by the cube of the similarity.
-_CLOSEST_USERS = 30
+CLOSEST_USERS = 30
 # A friend who shares no item still counts as this similar.
 _LEAST_LIKENESS = 0.02
-FRIENDS_OF_FRIENDS = 50
 # A hundred plays say more than one, but only about six times as much.
 _COUNT_EXPONENT = 0.4
 # The top of a rating scale says this many times as much as its bottom.
@@ -73,7 +73,7 @@ def by_rarity(choices: csr_array, audience: np.ndarray) -> csr_array:
 
 
 def of_similar_users(similar: csr_array) -> Profiles:
-    closest = power(strongest(similar, _CLOSEST_USERS), 3)
+    closest = power(strongest(similar, CLOSEST_USERS), 3)
     return {"similar users": normalise_rows(similar), "closest users": normalise_rows(closest)}
 
 
@@ -87,7 +87,7 @@ def of_friends(alike: csr_array, two_steps: csr_array) -> Profiles:
     return {
         "friends": normalise_rows(pattern(alike)),
         "like-minded friends": power(alike, 2),
-        "friends of friends": normalise_rows(strongest(two_steps, FRIENDS_OF_FRIENDS)),
+        "friends of friends": normalise_rows(two_steps),
     }
 
 
@@ -160,7 +160,9 @@ class Profiler:
         friends = person.friends if self.use_friends else csr_array(person.friends.shape)
         cosines = Paths(unit_rows(by_rarity(choices, self.audience)), self._users_by_item).rows(np.arange(1))
         profiles |= of_similar_users(strongest(csr_array(cosines), SIMILAR_USERS))
-        two_steps = csr_array(Paths(friends, self._friends_onward).rows(np.arange(1)))
+        two_steps = strongest(
+            csr_array(Paths(friends, self._friends_onward).rows(np.arange(1))), SECOND_STEPS
+        )
         profiles |= of_friends(like_minded(friends, cosines[0, friends.indices]), two_steps)
         if self.tags is not None:
             profiles |= of_tags(choices, *self.tags)

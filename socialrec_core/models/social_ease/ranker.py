@@ -93,7 +93,7 @@ class Evidence:
         """users × n candidates, in rising order among `NOTHING`."""
         walks = [(each.nomination, each.paths) for each in self.signals if isinstance(each, Walk)]
         length, excluded = min(self.length, len(self.prior)), gather_rows(self.excluded, users)
-        lists = [nominees([each for each in walks if each[0]], users, excluded, self.prior, length)]
+        lists = [nominees([each for each in walks if each[0]], users, excluded, self.prior, length).positions]
         for each in self.signals:
             if isinstance(each, Match) and each.nominates:
                 lists.append(
@@ -232,7 +232,9 @@ def fit_ranker(
     worth *= sizes.sum() / max(sizes @ worth, 1)
     chosen = (_stored(held, users, candidates) & offered) * worth[:, None]
     hit = chosen.any(axis=1)
-    features = np.ascontiguousarray(np.moveaxis(ranker.features([each[:, hit] for each in values]), 0, 2))
+    values = [each[:, hit] for each in values]
+    features = np.ascontiguousarray(np.moveaxis(ranker.features(values), 0, 2))
+    del values  # The fit that follows is when memory is fullest.
     choices = Choices(features, evidence.context(users[hit]), offered[hit], chosen[hit])
     ridges = np.full((choices.context.shape[1], len(ranker.usual)), ridge * _PERSONAL_RIDGE)
     ridges[0] = ridge

@@ -27,21 +27,20 @@ from socialrec_core.data.sparse import (
     with_values,
 )
 from socialrec_core.graphs.places import nearest_places, on_globe, unit_tags
-from socialrec_core.graphs.similarity import nearest_rows, pair_cosines, tag_neighbours
-from socialrec_core.models.known import known_of
+from socialrec_core.graphs.similarity import nearest_rows, pair_cosines, strongest, tag_neighbours
+from socialrec_core.models.known import Known, known_of
 from socialrec_core.models.parts import friend_paths
 from socialrec_core.models.social_ease import profiles
 from socialrec_core.models.social_ease.profiles import CONFIDENCE, Profiles, power
 from socialrec_core.models.social_ease.signals import Match, Nearness, SharedTags, Signal, Trait, Walk
 from socialrec_core.solvers.item_weights import item_weights
+from socialrec_core.solvers.nominees import strongest_cells
 from socialrec_core.solvers.paths import Paths
 from socialrec_core.solvers.products import Columns
 from socialrec_core.solvers.spectral import main_axes, unit_rows
 
 # Sweeps of coordinate descent on the item-to-item weights. More change the lists very little.
-_SWEEPS = 2
-# Steps between items from this share of the data give lists as good as those from all of it.
-_NEARLY_WHOLE = 0.93
+_SWEEPS = 3
 # A cosine between items with n users in common is multiplied by n / (n + this).
 _ITEM_SHRINKAGE = 3
 _TAG_AXES, _TAG_RIDGE = 96, 2.0
@@ -140,10 +139,8 @@ def _item_steps(data: Dataset, neighbours: int, ridge: float) -> tuple[csr_array
     return item_weights(choices, similar, ridge, _SWEEPS), normalise_rows(similar), transpose(similar)
 
 
-def from_items(data: Dataset, whole: Dataset, share: Dataset, neighbours: int, ridge: float) -> Source:
-    """The steps between items are the dearest part of all, so those of a nearly whole `share` serve both."""
-    nearly_whole = share.matrix.nnz >= _NEARLY_WHOLE * whole.matrix.nnz
-    weights, onward, backward = _item_steps(share if nearly_whole else data, neighbours, ridge)
+def from_items(data: Dataset, whole: Dataset, neighbours: int, ridge: float) -> Source:
+    weights, onward, backward = _item_steps(data, neighbours, ridge)
     own = history(data)
     routes = [
         ("item-to-item weights", 0.4, "shares", weights),
@@ -179,14 +176,21 @@ def from_users(data: Dataset, whole: Dataset) -> Source:
     ]
     if not whole.has("links"):
         return Source(_to_items(data, own, routes), [])
-    alike = Paths(eye_array(len(data.users), format="csr"), similar + transpose(similar))
+    closest = strongest(similar, profiles.CLOSEST_USERS)
+    alike = Paths(eye_array(len(data.users), format="csr"), closest + transpose(closest))
     return Source(_to_items(data, own, routes), _to_friends(data, [("shared items", 0.1, alike)]))
+
+
+@cached
+def _three_steps(known: Known) -> Paths:
+    two_steps = friend_paths.two_steps(known)
+    return Paths(strongest_cells(two_steps, friend_paths.SECOND_STEPS), two_steps.second)
 
 
 def from_friends(data: Dataset, whole: Dataset) -> Source:
     known, likes, (similar, by_similar) = known_of(data), _likes(data), _similar_users(data)
     cosines = pair_cosines(_comparable(data), entry_rows(data.friends), data.friends.indices)
-    alike, three_steps = profiles.like_minded(data.friends, cosines), friend_paths.three_steps(known)
+    alike, three_steps = profiles.like_minded(data.friends, cosines), _three_steps(known)
     own, chosen, onward = profiles.of_friends(alike, three_steps.first), pattern(likes), normalise_rows(alike)
     to_items = [
         ("friends", 0.15, "friends", chosen),

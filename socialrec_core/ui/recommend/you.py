@@ -167,6 +167,7 @@ def _pick_friends(tab: Tab, friends: list[str]) -> None:
         partial(_befriend, tab),
         options=list(dict.fromkeys([*best_connected, *friends])),
         format_func=lambda label: names.get(label, label),
+        select_all=False,
         placeholder="Choose or type some users",
         accept_new_options=len(users) > _MOST_FRIENDS_OFFERED,
     )
