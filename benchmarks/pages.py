@@ -18,8 +18,8 @@ from playwright.sync_api import Browser, Page
 import socialrec_core as sr
 from benchmarks.browser import chromium, hold, open_tab, response_drawn, run_ended, serve, settle
 from benchmarks.measure import duration, header, real, row
+from socialrec_core.data.spec import Spec
 from socialrec_core.models.method import Method, methods
-from socialrec_core.models.params import Spec
 from socialrec_core.paths import APP_FOLDER
 from socialrec_core.ui.widgets.model_controls import main_sliders
 

@@ -3,8 +3,9 @@
 import argparse
 from collections.abc import Iterable, Sequence
 
+from socialrec_core.data.spec import Spec, written
 from socialrec_core.models.method import method, methods
-from socialrec_core.models.params import PRESETS, Spec, written
+from socialrec_core.models.params import PRESETS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -17,13 +17,13 @@ from typing import Any
 
 from socialrec_core.cli import options, working
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.spec import unknown
 from socialrec_core.data.splits import Holdout
 from socialrec_core.errors import DataError
 from socialrec_core.evaluation.executors import Executor, connect
 from socialrec_core.evaluation.jobs import Results
 from socialrec_core.history.store import write_atomically
 from socialrec_core.models.method import methods
-from socialrec_core.models.params import unknown
 from socialrec_core.papers import PAPERS, results_page
 from socialrec_core.papers.checkpoint import Resuming
 from socialrec_core.papers.experiment import PLANTED, Paper

@@ -16,6 +16,7 @@ import numpy as np
 from socialrec_core.cli import options, working
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.export import write_table
+from socialrec_core.data.spec import Spec, Value, written
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.evaluation.executors import connect
 from socialrec_core.evaluation.jobs import Results
@@ -23,7 +24,6 @@ from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.statistics import Estimate
 from socialrec_core.evaluation.sweeps import MOST_RUNS, Sweep, exported, grid, liked_note, spec_of
 from socialrec_core.history.snippets import as_command
-from socialrec_core.models.params import Spec, Value, written
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.spec import unknown, written
 from socialrec_core.data.splits import Holdout, Splitter, split
 from socialrec_core.data.splits.base import checked_count
 from socialrec_core.errors import DataError, ParameterError
@@ -28,7 +29,6 @@ from socialrec_core.evaluation.protocols import Measured, checked_ks, metric
 from socialrec_core.evaluation.runs import NOW_AND_THEN, Recipe, Watch
 from socialrec_core.evaluation.statistics import written_p, written_score, written_share
 from socialrec_core.models.method import Method, method
-from socialrec_core.models.params import unknown, written
 
 Entrant = str | Method | Recipe
 

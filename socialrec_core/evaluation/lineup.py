@@ -1,10 +1,10 @@
 """Which models a comparison runs when the user says only what they want."""
 
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.spec import unknown
 from socialrec_core.errors import DataError
 from socialrec_core.evaluation.protocols import PROTOCOLS, checked_ks, metric, possible_protocols
 from socialrec_core.models.method import methods
-from socialrec_core.models.params import unknown
 
 GOALS = {"lists": "top-n", "ratings": "error"}
 """The protocol that judges each goal."""

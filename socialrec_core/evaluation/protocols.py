@@ -14,6 +14,7 @@ from socialrec_core.data.sparse import (
     row_sizes,
     select_entries,
 )
+from socialrec_core.data.spec import unknown
 from socialrec_core.data.splits import Split, Splitter, split
 from socialrec_core.errors import ParameterError
 from socialrec_core.evaluation import metrics, scorers
@@ -22,7 +23,6 @@ from socialrec_core.evaluation.metrics import ByUser
 from socialrec_core.evaluation.scorers import Scorer, Values
 from socialrec_core.models.clustering.coclustering import CoClusterParams
 from socialrec_core.models.method import Method
-from socialrec_core.models.params import unknown
 from socialrec_core.models.scoring import Model
 from socialrec_core.models.training import fit
 

@@ -14,6 +14,7 @@ from typing import Any, Literal
 from socialrec_core.compute.clock import work_clock
 from socialrec_core.compute.stopping import checkpoint
 from socialrec_core.data.dataset import Dataset, Origin
+from socialrec_core.data.spec import Value, written
 from socialrec_core.data.splits import ALL_DATA, Holdout, Split, Splitter, split, splitter
 from socialrec_core.errors import DivergenceError
 from socialrec_core.evaluation.groups import checked_cold
@@ -27,7 +28,7 @@ from socialrec_core.evaluation.protocols import (
     score,
 )
 from socialrec_core.models.method import Method, Step, method
-from socialrec_core.models.params import Params, Value, written
+from socialrec_core.models.params import Params
 from socialrec_core.models.scoring import Model
 from socialrec_core.models.training import train
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.spec import Value
 from socialrec_core.errors import ParameterError
 from socialrec_core.evaluation.executors import Executor, complete
 from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.sweeps import repeated, spec_of, tuning_recipe
-from socialrec_core.models.params import Value
 
 if TYPE_CHECKING:
     from optuna import Trial

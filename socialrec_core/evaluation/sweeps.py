@@ -12,13 +12,13 @@ import pandas as pd
 
 from socialrec_core.data.checks import counted
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.spec import Spec, Value, unknown, written
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.evaluation.groups import COLD
 from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
 from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, metric
 from socialrec_core.evaluation.runs import END_ONLY, Recipe, Watch
 from socialrec_core.evaluation.statistics import estimate, shape_margins
-from socialrec_core.models.params import Spec, Value, unknown, written
 
 MOST_RUNS = 10_000
 

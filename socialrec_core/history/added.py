@@ -4,9 +4,9 @@ A saved run holds every parameter that its model had. One that it lacks must not
 but the value at which the model behaves as it did before. Whoever adds a parameter adds it here.
 """
 
+from socialrec_core.data.spec import Value
 from socialrec_core.errors import ParameterError
 from socialrec_core.models.method import method
-from socialrec_core.models.params import Value
 
 _RATING: dict[str, Value] = {"ridge_by_count": False, "average_unrated": False}
 _SIGNED_START: dict[str, Value] = {"positive_start": False}

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import pandas as pd
 
 from socialrec_core.data.liked import Liked
+from socialrec_core.data.spec import written
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric
 from socialrec_core.evaluation.runs import Run
 from socialrec_core.history.saved import liked, parameters
 from socialrec_core.models.method import methods
-from socialrec_core.models.params import written
 
 _LIKED: dict[Liked, str] = {"middle": "above the middle", "any": "any rating"}
 

@@ -15,6 +15,7 @@ import msgspec
 from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.data.filters import FILTERS
 from socialrec_core.data.liked import Liked
+from socialrec_core.data.spec import Value, unknown
 from socialrec_core.data.splits import SPLITS, Holdout, Splitter
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.evaluation.groups import checked_cold
@@ -23,7 +24,6 @@ from socialrec_core.evaluation.runs import Point, Recipe, Run
 from socialrec_core.history import formats
 from socialrec_core.history.added import with_added
 from socialrec_core.history.formats import FORMAT
-from socialrec_core.models.params import Value, unknown
 
 MOST_BYTES = 50 * 2**20
 

@@ -12,9 +12,10 @@ import numpy as np
 
 from socialrec_core import models
 from socialrec_core.data.dataset import PART_NAMES, Dataset, Part
+from socialrec_core.data.spec import unknown
 from socialrec_core.errors import ParameterError
 from socialrec_core.models.guard import blamed_on, place_of
-from socialrec_core.models.params import PRESETS, Params, unknown
+from socialrec_core.models.params import PRESETS, Params
 from socialrec_core.models.scoring import Model
 
 P = TypeVar("P", bound=Params)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from socialrec_core.data.samples import sample
+from socialrec_core.data.spec import Value
 from socialrec_core.evaluation.runs import Recipe, finish
-from socialrec_core.models.params import Value
 from socialrec_core.papers.slide import Cell, Lesson
 
 DIRECTIONS = ("It rises", "It stays the same", "It falls")

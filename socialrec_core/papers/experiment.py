@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from socialrec_core.data.dataset import PART_NAMES, Dataset, Part
+from socialrec_core.data.spec import Value
 from socialrec_core.data.splits import TRAIN_SHARE, Holdout
 from socialrec_core.evaluation.jobs import Job, Results
 from socialrec_core.evaluation.protocols import possible_protocols
 from socialrec_core.evaluation.runs import END_ONLY, Recipe, Watch
 from socialrec_core.models.method import method
-from socialrec_core.models.params import Value
 from socialrec_core.papers.evidence import Drawing, Plan
 from socialrec_core.papers.report import Reading
 from socialrec_core.papers.tuning import Ranges, Tuning

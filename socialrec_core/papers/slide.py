@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from socialrec_core.data.spec import Value
 from socialrec_core.models.method import method
-from socialrec_core.models.params import Value
 from socialrec_core.papers.sums import Number
 
 Axis = tuple[str, Sequence[str]]

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from socialrec_core.data.dataset import PART_NAMES, Dataset
+from socialrec_core.data.spec import written
 from socialrec_core.data.splits import TRAIN_SHARE
 from socialrec_core.evaluation.jobs import Job, Results, problem_of
-from socialrec_core.models.params import written
 from socialrec_core.papers.evidence import Evidence, Plan
 from socialrec_core.papers.experiment import Claim, Experiment, Paper, Setup
 from socialrec_core.papers.report import Finding, Outcome, Reading, Report, Verdict

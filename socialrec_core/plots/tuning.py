@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from socialrec_core.data.spec import written
 from socialrec_core.evaluation.jobs import Results
 from socialrec_core.evaluation.search import Search
 from socialrec_core.evaluation.sweeps import Sweep
-from socialrec_core.models.params import written
 from socialrec_core.plots.style import BLUE, GREY, ORANGE, SEQUENTIAL, better, colour, faded, figure
 
 _STAR = {"symbol": "star", "size": 18, "color": ORANGE, "line": {"width": 1, "color": "#16202C"}}

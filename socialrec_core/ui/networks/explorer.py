@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from socialrec_core.data.dataset import Dataset, Side
+from socialrec_core.data.spec import Spec
 from socialrec_core.graphs.communities import ISOLATED
 from socialrec_core.graphs.networks import NEIGHBOURS, THRESHOLD, Network, Source
-from socialrec_core.models.params import Spec
 from socialrec_core.plots.network_scene import (
     MOST_BUBBLES,
     Scene,

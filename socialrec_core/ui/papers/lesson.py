@@ -10,8 +10,8 @@ from urllib.parse import urlencode
 import numpy as np
 import streamlit as st
 
+from socialrec_core.data.spec import unknown
 from socialrec_core.models.method import method
-from socialrec_core.models.params import unknown
 from socialrec_core.papers import EXERCISES, LESSONS, classroom
 from socialrec_core.papers.exercises import DIRECTIONS, Exercise, OnSlide, OnTrainPage
 from socialrec_core.papers.experiment import Paper

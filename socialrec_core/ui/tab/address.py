@@ -17,10 +17,11 @@ import streamlit as st
 from socialrec_core.data import world
 from socialrec_core.data.filters import FILTERS
 from socialrec_core.data.liked import checked_liked
+from socialrec_core.data.spec import Spec, unknown
 from socialrec_core.data.splits import splitter
 from socialrec_core.errors import SocialrecError
 from socialrec_core.models.method import method, methods
-from socialrec_core.models.params import PRESETS, Spec, unknown
+from socialrec_core.models.params import PRESETS
 from socialrec_core.ui.tab.datasets import Source
 from socialrec_core.ui.widgets.text import notify
 

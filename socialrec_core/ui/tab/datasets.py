@@ -8,9 +8,8 @@ from socialrec_core.data.catalogue import CATALOGUE, fetch, is_cached
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.filters import filtered
 from socialrec_core.data.samples import SAMPLES, sample
-from socialrec_core.data.spec import Value
+from socialrec_core.data.spec import Value, unknown
 from socialrec_core.models.method import method
-from socialrec_core.models.params import unknown
 from socialrec_core.ui.tab import server
 from socialrec_core.ui.tab.shelf import Shelf
 

@@ -11,13 +11,14 @@ from cachetools import LRUCache
 from socialrec_core.data.catalogue import CATALOGUE
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.ids import UNSEEN, Ids
+from socialrec_core.data.spec import Value
 from socialrec_core.data.splits import Splitter, possible_splits, splitter
 from socialrec_core.errors import ParameterError, SocialrecError
 from socialrec_core.evaluation.protocols import default_protocols
 from socialrec_core.evaluation.runs import Recipe, Run
 from socialrec_core.history.store import FolderStore, Store, record, runs_folder
 from socialrec_core.models.method import Method, method
-from socialrec_core.models.params import Params, Value
+from socialrec_core.models.params import Params
 from socialrec_core.ui.tab import address, datasets, server
 from socialrec_core.ui.tab.datasets import Source
 from socialrec_core.ui.tab.shelf import Shelf

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from socialrec_core.compute.top import NOTHING
+from socialrec_core.data.spec import Spec
 from socialrec_core.evaluation.protocols import Scores, metric
 from socialrec_core.evaluation.runs import Run
-from socialrec_core.models.params import Spec
 from socialrec_core.plots.style import GREY, PALETTE
 from socialrec_core.plots.taste_map import names_of
 from socialrec_core.ui.train.lineup import Lineup, what_differs

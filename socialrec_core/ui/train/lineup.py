@@ -8,12 +8,13 @@ import numpy as np
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import row_sizes
+from socialrec_core.data.spec import Spec
 from socialrec_core.data.splits import split
 from socialrec_core.evaluation.groups import COLD
 from socialrec_core.evaluation.protocols import PROTOCOLS, metric, metrics_of, possible_protocols
 from socialrec_core.evaluation.runs import Recipe, Run
 from socialrec_core.models.method import method
-from socialrec_core.models.params import PRESETS, Params, Spec
+from socialrec_core.models.params import PRESETS, Params
 from socialrec_core.ui.tab.state import Tab
 from socialrec_core.ui.train.recording import Order
 from socialrec_core.ui.train.responses import Response, response, setting_text

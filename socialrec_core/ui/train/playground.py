@@ -14,8 +14,8 @@ from typing import Any
 
 import streamlit as st
 
+from socialrec_core.data.spec import Spec
 from socialrec_core.errors import ParameterError
-from socialrec_core.models.params import Spec
 from socialrec_core.ui.tab.address import Location
 from socialrec_core.ui.tab.state import Tab
 from socialrec_core.ui.tasks.task import any_running

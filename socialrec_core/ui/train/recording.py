@@ -13,13 +13,14 @@ import numpy as np
 from socialrec_core.compute.cache import cached
 from socialrec_core.compute.top import Top
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.spec import Value
 from socialrec_core.data.splits import split
 from socialrec_core.errors import SocialrecError
 from socialrec_core.evaluation.protocols import Scores, baselines
 from socialrec_core.evaluation.runs import NOW_AND_THEN, Point, Recipe, Run, Runner, Watch, finish
 from socialrec_core.explain.recovery import recovery
 from socialrec_core.explain.taste import Layout, has_factors, layout_of, own_network, places_of, view_of
-from socialrec_core.models.params import Params, Value
+from socialrec_core.models.params import Params
 from socialrec_core.plots import taste_map
 
 BEST_ITEMS = 5

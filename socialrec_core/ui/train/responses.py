@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from socialrec_core.data.sparse import row_sizes
+from socialrec_core.data.spec import Spec, Value, written
 from socialrec_core.evaluation.protocols import metric
-from socialrec_core.models.params import Spec, Value, written
 from socialrec_core.ui.train.recording import Order, Recording
 
 LARGE_INTERACTIONS = 150_000

@@ -8,8 +8,8 @@ from typing import Any
 
 import streamlit as st
 
+from socialrec_core.data.spec import Spec, Value, unknown, written
 from socialrec_core.models.method import method, methods
-from socialrec_core.models.params import Spec, Value, unknown, written
 from socialrec_core.ui.tab.state import current_tab
 
 Change = Callable[[Any], None]

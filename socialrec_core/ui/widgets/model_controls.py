@@ -6,9 +6,10 @@ from functools import partial
 import streamlit as st
 
 from socialrec_core.data.dataset import Dataset
+from socialrec_core.data.spec import Spec
 from socialrec_core.evaluation.protocols import PROTOCOLS, metrics_of
 from socialrec_core.models.method import method, methods
-from socialrec_core.models.params import PRESETS, Params, Spec
+from socialrec_core.models.params import PRESETS, Params
 from socialrec_core.ui.tab.address import PRESET, SEED, TRAIN_SHARE
 from socialrec_core.ui.tab.state import Tab
 from socialrec_core.ui.widgets import controls
