@@ -40,7 +40,7 @@ if reason := tab.method.lacks(data):
 chosen = [tab.recipe()] if rival == "none" else [tab.recipe(), tab.recipe(rival)]
 
 # Say who the list is for.
-about, lists = st.columns([1, 1.3 if rival == "none" else 2], gap="large")
+about, lists = st.columns([1, 1.3 if rival == "none" else 2], gap="large" if rival == "none" else "medium")
 with about:
     person: int | Newcomer
     whom = {"user": "For a user", "you": "For you"}

@@ -41,9 +41,10 @@ _CSS = f"""<style>
     padding: 0 0.4rem; border-radius: 0.4rem; font-size: 0.8rem; white-space: nowrap;
     background: {faded(BLUE, 0.2)};
 }}
-.suggestions .detail {{ margin: 0.1rem 0.4rem 0.6rem 2.3rem; font-size: 0.875rem; }}
+.suggestions .detail {{ margin: 0.1rem 0.4rem 0.6rem min(2.3rem, 8%); font-size: 0.875rem; }}
 .suggestions .parts {{
-    display: grid; grid-template-columns: max-content max-content minmax(2rem, 9rem); gap: 0 0.7rem;
+    display: grid; grid-template-columns: minmax(0, max-content) max-content min(9rem, 24%);
+    gap: 0 0.5rem; overflow-wrap: normal;
     align-items: center; margin-bottom: 0.3rem;
 }}
 .suggestions .parts .score {{ text-align: right; }}

@@ -27,6 +27,13 @@ _MOST_LEVELS = 6
 # A list of every user would be too slow to send. Any other can be typed.
 _MOST_FRIENDS_OFFERED = 2000
 
+# A long name wraps beside its buttons. They go below it only in a narrow column, and then in every row.
+_CSS = """<style>
+[class*="st-key-rating_row"] > :first-child { flex: 1 1 7rem !important; min-width: 7rem; }
+[class*="st-key-rating_row"] p { line-height: 1.25; }
+[class*="st-key-rating_row"] button { padding-inline: 0.7rem; }
+</style>"""
+
 
 @dataclass
 class Browsing:
@@ -109,7 +116,7 @@ def _item_row(tab: Tab, item: int, history: dict[str, float]) -> None:
             st.checkbox, name, key, label in history, lambda on: _rate(tab, label, ticked if on else None)
         )
         return
-    with st.container(horizontal=True, vertical_alignment="center", gap="small", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"rating_row_{item}"):
         st.markdown(name, width="stretch")
         controls.held(
             st.segmented_control,
@@ -175,6 +182,7 @@ def _pick_friends(tab: Tab, friends: list[str]) -> None:
 
 def show(tab: Tab) -> Newcomer:
     """The controls with which you say who you are."""
+    st.html(_CSS)
     data = tab.data
     history = _read_history(data, _recall(tab, _HISTORY, partial(_read_history, data)))
     friends = _read_friends(data, _recall(tab, _FRIENDS, partial(_read_friends, data)))
