@@ -13,7 +13,7 @@ from socialrec_core.plots.style import BLUE, GREY, better, colour, faded, figure
 
 HEIGHT = 380
 _PANEL_HEIGHT = 320
-# A chart in a tab is first laid out before it has a width, and would then print its title over its ticks.
+# The automatic margin lets the title of the y axis touch its ticks.
 _ROOM_FOR_TICKS = 70
 
 
@@ -107,6 +107,7 @@ def panel_chart(panel: Panel) -> go.Figure:
     for line in lines:
         mode = "lines+markers" if line.margins else "lines"
         chart.add_scatter(x=line.x, y=line.y, name=line.label, mode=mode, error_y=_bars(line))
+    chart.update_layout(margin_l=_ROOM_FOR_TICKS)
     if panel.claimed is not None:
         chart.add_vline(panel.claimed, line={"dash": "dot", "color": GREY}, annotation_text="claimed best")
     return chart

@@ -49,21 +49,25 @@ def _against_baselines(paper: Paper, reports: Sequence[Report]) -> str:
 def three_sentences(paper: Paper, reports: Sequence[Report]) -> dict[str, str]:
     """What holds, what does not, and what we cannot know, from the tuned reading on the paper's own data.
 
-    A claim counts as holding, or as not holding, only if it does so on every dataset that gives a verdict.
+    A claim holds, or fails, if it does so on some dataset and no other says the opposite.
     """
     reports, claims = own_reports(paper, reports), [claim for claim in paper.claims if not claim.ours]
     if not reports:
         return {}
     held, failed = (
-        [claim for claim in claims if _verdicts(claim, reports) == {verdict}]
+        [claim for claim in claims if _verdicts(claim, reports) - {Verdict.NOISE} == {verdict}]
         for verdict in (Verdict.HOLDS, Verdict.FAILS)
     )
     where = listed([paper.source(report.dataset).title for report in reports])
+    checks = [claim for claim in paper.claims if claim.ours and not claim.baseline]
+    passed = [claim.clause for claim in checks if _verdicts(claim, reports) == {Verdict.HOLDS}]
+    besides = f"; our own checks find that {listed(passed)}" if passed else ""
+    where += " (counting what one shows and the other does not contradict)" * (len(reports) > 1)
     still_open = len(claims) - len(held) - len(failed)
-    unsettled = "within noise" + " or without a common verdict" * (len(reports) > 1)
+    unsettled = "within noise" + " or differ between the datasets" * (len(reports) > 1)
     return {
         "What holds": f"With every method tuned alike on {where}, of the paper's {len(claims)} claims"
-        f" {_counted(held, 'holds', 'hold')}.",
+        f" {_counted(held, 'holds', 'hold')}{besides}.",
         "What does not": f"Of those claims {_counted(failed, 'fails', 'fail')}; without our repairs,"
         f" {paper.title} {_against_baselines(paper, reports)}.",
         "What we cannot know": f"We cannot know {paper.unknown}"

@@ -39,3 +39,19 @@ def test_an_exercise_is_answered_after_a_prediction_and_its_link_shows_the_numbe
     expect(linked.get_by_role("table", name="Gaps to the trusted").locator(".number").last).to_have_text(
         after
     )
+
+
+def test_the_recorded_trial_opens_at_once_and_an_experiment_reruns_on_the_current_data(visit):
+    page = visit("papers?dataset=classroom&experiment_imf=omega")
+    for topic in ("What holds.", "What does not.", "What we cannot know."):
+        expect(page.get_by_text(topic, exact=True)).to_be_in_viewport()
+    page.get_by_role("radio", name="Does it hold?").click()
+    verdicts = page.get_by_test_id("stTable").get_by_text(re.compile("holds|does not hold|within noise"))
+    expect(page.get_by_text("These are the results on FilmTrust")).to_be_visible()
+    expect(verdicts).to_have_count(3)
+    run = page.get_by_role("button", name="Run").locator("visible=true")
+    run.click()
+    expect(run).to_be_disabled()
+    expect(page.get_by_text("communities were planted, so")).to_be_visible()
+    expect(page.get_by_text("12 users, 12 items")).to_be_visible()
+    expect(verdicts).to_have_count(3)

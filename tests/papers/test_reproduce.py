@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import socialrec_core as sr
@@ -6,8 +8,10 @@ from socialrec_core.data.samples import SAMPLE_FOLDER
 from socialrec_core.evaluation import executors
 from socialrec_core.evaluation.jobs import Job
 from socialrec_core.evaluation.runs import Recipe, Watch
+from socialrec_core.papers import PAPERS, results_page
 from socialrec_core.papers.checkpoint import Resuming
-from socialrec_core.papers.report import read_reports
+from socialrec_core.papers.report import read_reports, recorded
+from socialrec_core.papers.summary import own_reports
 
 CLASSROOM = sr.load("classroom")
 DOCUMENT = "# Results\n\n<!-- results: error -->\nstale\n<!-- end: error -->\n\nProse | kept.\n"
@@ -95,3 +99,10 @@ def test_a_damaged_run_and_one_of_other_data_are_done_again(performed):
 def test_reproduce_says_what_a_dataset_lacks(capsys):
     assert main(["reproduce", "city", "--table", "imf"]) == 0
     assert "need ratings" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("paper", PAPERS.values(), ids=PAPERS)
+def test_the_docs_say_what_the_record_says(paper):
+    text = (Path(__file__).parents[2] / "docs" / "papers.md").read_text(encoding="utf-8")
+    reports = {paper.source(report.dataset).title: report for report in own_reports(paper, recorded())}
+    assert reports and results_page.with_trials(text, paper, reports) == text

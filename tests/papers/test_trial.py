@@ -12,8 +12,8 @@ from socialrec_core.papers import PAPERS
 from socialrec_core.papers.charts import panel_chart
 from socialrec_core.papers.evidence import Evidence
 from socialrec_core.papers.experiment import Setup
-from socialrec_core.papers.report import Finding, Outcome, Reading, Report, Verdict
-from socialrec_core.papers.summary import three_sentences
+from socialrec_core.papers.report import Finding, Outcome, Reading, Report, Verdict, recorded
+from socialrec_core.papers.summary import own_reports, three_sentences
 from socialrec_core.papers.trial import Trial
 from socialrec_core.papers.tuning import BUDGET
 from socialrec_core.papers.verdicts import beats, peaks
@@ -182,6 +182,15 @@ def test_the_three_sentences_follow_the_verdicts():
     ]
     holds, fails, unknown = three_sentences(paper, reports).values()
     assert holds.endswith("10 claims 2 hold: that trust helps ListRank-MF and that tags help STListRank-MF.")
-    assert "1 fails: that STListRank-MF beats all six rivals;" in fails
+    assert "2 fail: that STListRank-MF beats all six rivals and that list-wise" in fails
     assert "loses to ordering by item bias on Epinions and beats it on Yelp" in fails
-    assert "7 are within noise or without a common verdict" in unknown
+    assert "6 are within noise or differ" in unknown
+
+
+@pytest.mark.parametrize("paper", PAPERS.values(), ids=PAPERS)
+def test_the_record_judges_todays_claims_on_the_papers_own_data(paper):
+    reports = own_reports(paper, recorded())
+    assert [report.dataset for report in reports] == [source.name for source in paper.sources]
+    for reading in Reading:
+        assert all(reports[0].finding(claim.label, reading) for claim in paper.claims)
+    assert len(three_sentences(paper, reports)) == 3
