@@ -69,11 +69,15 @@ def test_a_mistake_is_named_without_a_traceback(capsys, line, message):
 
 def test_a_file_that_was_not_used_is_named(tmp_path, capsys):
     shutil.copy(SAMPLE_FOLDER / "classroom" / "ratings.csv", tmp_path)
-    (tmp_path / "trust.json").write_text("[]")
+    (tmp_path / "weather.csv").write_text("day,sky\nMonday,grey\n")
     assert main(["evaluate", str(tmp_path), "--model", "bias", "--json"]) == 0
     printed = capsys.readouterr()
-    assert "trust.json: not used" in printed.err
+    assert "weather.csv: not used" in printed.err
     assert json.loads(printed.out, parse_constant=pytest.fail)["mean"]["rmse"] > 0
+    # Leaving out links would change the numbers, so that is a question.
+    (tmp_path / "trust.json").write_text("[]")
+    assert main(["evaluate", str(tmp_path), "--model", "bias"]) == 2
+    assert 'ignore = ["trust.json"]' in capsys.readouterr().err
 
 
 def test_a_closed_pipe_gives_no_traceback():
