@@ -1,7 +1,7 @@
 """Penalties ``weight/2 · ‖D X‖²`` on a factor matrix X, written once for ALS and for gradient methods."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -44,6 +44,17 @@ class Pull:
 
     def slope(self, rows: np.ndarray) -> np.ndarray:
         return self.weight * self.gram(rows)
+
+    def remembering(self) -> "Pull":
+        """The same pull, which keeps its last product. It is for a solver that never changes an array."""
+        last: list[np.ndarray] = []
+
+        def gram(rows: np.ndarray) -> np.ndarray:
+            if not last or last[0] is not rows:
+                last[:] = rows, self.gram(rows)
+            return last[1]
+
+        return replace(self, gram=gram)
 
     def __call__(self, point: Blocks, gradient: Blocks | None) -> float:
         if not self.weight:

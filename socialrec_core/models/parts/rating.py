@@ -167,6 +167,9 @@ def factorise(
 ) -> Iterator[Step]:
     """Minimise squared error + ridge + `pulls` from `start`. The ridge is that of `params` unless given."""
     ratings, ridge, pulls = ratings_of(data, params), ridge or ridge_of(data, params), pulls or {}
+    if params.solver == "als":
+        # A sweep needs each pull's slope at the very point whose loss was just measured.
+        pulls = {name: pull.remembering() for name, pull in pulls.items()}
     error = Fit(ratings.cells, squared(ratings.cells.data), params.biases, params.biases)
     objective: Objective = {"rating error": error, "ridge": ridge, **pulls}
     if params.solver == "als":
