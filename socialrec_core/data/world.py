@@ -12,7 +12,7 @@ from numpy.random import Generator
 from socialrec_core.compute.cache import cached
 from socialrec_core.data import words
 from socialrec_core.data.build import from_frames
-from socialrec_core.data.dataset import Dataset, Origin
+from socialrec_core.data.dataset import Dataset, Origin, Side
 from socialrec_core.data.spec import Spec, unknown
 
 NAME = "world"
@@ -205,7 +205,7 @@ def _world(settings: tuple[tuple[str, Any], ...]) -> Dataset:
         name=world_source(dials),
         synthetic=True,
     )
-    planted = {
+    planted: dict[Side, np.ndarray] = {
         "users": users.community[pd.Index(people).get_indexer(data.users.labels)],
         "items": items.community[pd.Index(things).get_indexer(data.items.labels)],
     }
