@@ -8,7 +8,6 @@ OURS = (
     "features",
     "loading",
     "networks",
-    "places",
     "scaling",
     "intrinsics",
     "sweeps",

@@ -12,7 +12,7 @@ from socialrec_core.data.sparse import entry_rows, pattern, transpose, unit_rows
 from socialrec_core.data.splits import Holdout, Split, split
 from socialrec_core.evaluation.metrics import rating_errors
 
-DATASETS = ("filmtrust", "movielens-small", "yelp", "epinions")
+DATASETS = ("filmtrust", "movielens-small", "yelp")
 RANK, SAMPLES = 10, 200
 
 

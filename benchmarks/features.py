@@ -1,6 +1,7 @@
 """Every feature through Python, the command line and the page, on small and large data, with peak memory.
 
 python -m benchmarks.features [DATASET ...]: a sample, a real dataset's folder name, or a number of ratings.
+A number gives synthetic data, which is timed in Python alone.
 """
 
 import subprocess
@@ -28,19 +29,10 @@ from socialrec_core.models.method import method, methods
 from socialrec_core.plots.network_files import to_graphml
 from socialrec_core.ui.frame.page import PAGES
 
-DATASETS = (
-    *SAMPLES,
-    "filmtrust",
-    "movielens-small",
-    "foursquare-nyc",
-    "lastfm",
-    "yelp",
-    "gowalla",
-    "epinions",
-)
+DATASETS = ("filmtrust", "lastfm", "epinions")
 SIZES = ("1000000", "10000000")
 # Past this many interactions only the main path is timed, or one dataset would take most of an hour.
-EVERY_MODEL_UP_TO = 2_000_000
+EVERY_MODEL_UP_TO = 200_000
 # `settle` waits this long to be sure that the page is at rest.
 _SETTLING = 0.6
 
@@ -153,7 +145,9 @@ def main(names: tuple[str, ...] = (*DATASETS, *SIZES)) -> None:
     for name in names:
         with _source(name) as source:
             model, cells = in_fresh_process(in_python, source)
-            columns.append(cells | on_the_command_line(source, model) | on_the_page(source))
+            if not name.isdigit():
+                cells |= on_the_command_line(source, model) | on_the_page(source)
+            columns.append(cells)
         print(f"Timed {name}.", file=sys.stderr)
     titles = (
         f"{int(name) / 1e6:g}M, synthetic" if name.isdigit() else name + ", synthetic" * (name in SAMPLES)
