@@ -24,6 +24,7 @@ from socialrec_core.ui.train.lineup import Lineup, Visit, at_usual_lengths
 from socialrec_core.ui.train.recorder import Recorder
 from socialrec_core.ui.train.recording import Order
 from socialrec_core.ui.train.responses import LARGE_INTERACTIONS, flat_note
+from socialrec_core.ui.widgets.controls import sent
 from socialrec_core.ui.widgets.taste_view import map_component, source
 
 RECORDER = Recorder(any_running)
@@ -87,7 +88,7 @@ def _apply(tab: Tab, lineup: Lineup, change: dict[str, Any]) -> None:
 
 def _apply_changes(tab: Tab, lineup: Lineup) -> None:
     visit = tab.keep(Visit)
-    for change in st.session_state["playground"].get("changes") or ():
+    for change in sent("playground", "changes") or ():
         if change["number"] > visit.confirmed:
             visit.confirmed = change["number"]
             try:
@@ -177,7 +178,7 @@ class _Correspondence:
 @st.fragment
 def _courier(correspondence: _Correspondence) -> None:
     def asked() -> None:
-        correspondence.visit.wants = st.session_state["courier"].get("wants")
+        correspondence.visit.wants = sent("courier", "wants")
 
     component = st.components.v2.component("courier", js=source(_FOLDER / "courier.js"))
     component(key="courier", data=correspondence.write(), on_wants_change=asked)

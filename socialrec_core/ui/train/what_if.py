@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import streamlit as st
 from scipy.sparse import csr_array
 
 from socialrec_core.compute.cache import cached
@@ -23,6 +22,7 @@ from socialrec_core.plots import taste_map
 from socialrec_core.ui.tab.state import Tab
 from socialrec_core.ui.tasks.progress import wait_for
 from socialrec_core.ui.train.recording import Order
+from socialrec_core.ui.widgets.controls import sent
 from socialrec_core.ui.widgets.taste_view import map_component
 
 URL_KEYS = ("view", "edits")
@@ -149,7 +149,7 @@ def show(tab: Tab) -> None:
     edits = tab.recall("edits", Edits(), lambda text: Edits.parse(data, text))
 
     def edited() -> None:
-        if (text := st.session_state["what_if"].get("edited")) is not None:
+        if (text := sent("what_if", "edited")) is not None:
             tab.remember("edits", text["edits"] or None)
 
     def outcomes() -> list[dict[str, Any]]:

@@ -36,7 +36,21 @@ def held(
         options["index"] = list(options["options"]).index(value) if value in options["options"] else None
     else:
         options["default" if "default" in takes else "value"] = value
-    widget(label, key=name, on_change=lambda: change(state[name]), **options)
+
+    def changed() -> None:
+        # As in `sent`, the widget may be gone by now.
+        if name in state:
+            change(state[name])
+
+    widget(label, key=name, on_change=changed, **options)
+
+
+def sent(key: str, event: str) -> Any:
+    """What one of our own components sent as `event`, for its callback; None if the component is gone.
+
+    A message can arrive after Back or a change of page has removed its sender.
+    """
+    return st.session_state.get(key, {}).get(event)
 
 
 def spec_widget(spec: Spec, key: str, value: Value, change: Change, idle: str = "", zero: str = "0") -> None:

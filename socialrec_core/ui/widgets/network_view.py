@@ -11,6 +11,7 @@ from socialrec_core.graphs.layout import Arrangement
 from socialrec_core.graphs.networks import Network
 from socialrec_core.plots.network_scene import EDGE_KINDS, Scene
 from socialrec_core.ui.tab.state import current_tab
+from socialrec_core.ui.widgets.controls import sent
 from socialrec_core.ui.widgets.text import plain
 
 _FOLDER = Path(__file__).with_name("network_canvas")
@@ -43,11 +44,11 @@ def show_scene(
     )
 
     def toggled() -> None:
-        if click := st.session_state[key].get("toggled"):
+        if click := sent(key, "toggled"):
             tab.remember(f"{key}_hide", click["hidden"])
 
     def picked() -> None:
-        if on_pick and (click := st.session_state[key].get("picked")):
+        if on_pick and (click := sent(key, "picked")):
             on_pick(click["key"] if click["key"] in scene.content["nodes"]["key"] else None)
 
     # Registering the same source again is free, and a new Streamlit runtime, as in tests, needs it.
