@@ -46,4 +46,4 @@ def visit(browser, request):
     problems = [problem for tab, _, _ in opened for problem in tab.close()]
     logs = [server.log()[start:] for _, server, start in opened]
     assert not problems
-    assert not [log for log in logs if "Traceback" in log]
+    assert not any("Traceback" in log for log in logs), "\n".join(logs)

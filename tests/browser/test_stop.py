@@ -26,6 +26,6 @@ def test_one_stop_ends_both_models_training_and_continue_goes_on(visit):
     expect(stop).to_have_count(0)
     note = page.get_by_text(re.compile(r"Stopped: Training")).first
     reached = int(re.search(r"iteration (\d+)", note.inner_text())[1])
-    page.get_by_role("button", name="Continue").first.click()
+    note.locator("xpath=following::button[1]").click()
     going_on = page.get_by_text(re.compile(r"Training .*iteration \d+ ·")).first
     assert int(re.search(r"iteration (\d+)", going_on.inner_text())[1]) >= reached
