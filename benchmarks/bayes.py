@@ -37,7 +37,7 @@ def myfm(parts: Split) -> tuple[float, float]:
     }
     seconds, _ = timed(model.fit, None, parts.train.matrix.data, **options)
     predicted = np.clip(model.predict(None, blocks(parts.held)), *parts.train.scale)
-    return seconds, rating_errors(predicted, parts.held.data)["rmse"]
+    return seconds, rating_errors(predicted, parts.held)["rmse"].value
 
 
 def main(names: tuple[str, ...] = DATASETS) -> None:

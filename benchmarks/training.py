@@ -102,7 +102,7 @@ def _their_svd(parts: Split, factors: int, epochs: int, rate: float, ridge: floa
     seconds, _ = timed(model.fit, table.build_full_trainset())
     held, users, items = parts.held.tocoo(), parts.train.users.labels, parts.train.items.labels
     predicted = [model.predict(*pair).est for pair in zip(users[held.row], items[held.col], strict=True)]
-    return seconds, rating_errors(np.array(predicted), held.data)["rmse"]
+    return seconds, rating_errors(np.array(predicted), parts.held)["rmse"].value
 
 
 def time_to(name: str, parts: Split, rmse: float) -> tuple[float, float]:
