@@ -148,6 +148,8 @@ def test_clusters_follow_a_click_on_a_user_or_on_h(visit):
 
     expect(page.get_by_text("from the recommended preset, is trained anew on all the data")).to_be_visible()
     lit = page.get_by_role("combobox", name="Light up")
+    # An open list closes when the page scrolls, so the scrolling must be over first.
+    lit.scroll_into_view_if_needed()
     settle(page)
     lit.click()
     page.get_by_role("option", name="Community 0 ·").click()
