@@ -14,6 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from socialrec_core.compute.csr import arrays
+from socialrec_core.compute.stopping import checkpoint
 from socialrec_core.compute.threads import over_rows
 from socialrec_core.compute.top import best_entries
 from socialrec_core.data.sparse import (
@@ -132,5 +133,6 @@ def search(matrix: csr_array, order: np.ndarray, measure: Measure, k: int) -> cs
 
 def _renumbered_transpose(matrix: csr_array, numbers: np.ndarray, count: int) -> csr_array:
     """Column j becomes row ``numbers[j]`` of `count`. Transposing sorts each row, in linear time."""
+    checkpoint()
     columns = numbers.astype(np.int32)[matrix.indices]
     return transpose(csr_array((matrix.data, columns, matrix.indptr), shape=(matrix.shape[0], count)))

@@ -19,8 +19,8 @@ from socialrec_core.models.scoring import Model, gather_rows
 from socialrec_core.models.storable import attributes, storable
 from socialrec_core.solvers.biases import biases_of
 
-# Users whose votes are held at once while listing their best items.
-_USERS_AT_ONCE = 1024
+# Users whose votes are held at once while listing their best items. Work can stop only between such groups.
+_USERS_AT_ONCE = 256
 # One friend's rating is weak evidence: it takes this many to move a score half-way to their view.
 _FRIEND_DAMPING = 15
 
