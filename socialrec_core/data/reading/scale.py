@@ -20,7 +20,8 @@ _ZEROS = 0.03
 
 def strays(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Those of the sorted distinct `values` that lie at one end, apart from the scale of the rest."""
-    if len(values) < 3:
+    # An infinite rating is refused later, with the number of its row.
+    if len(values) < 3 or not np.isfinite(values).all():
         return values[:0]
     for found in (_far_above(values, counts), -_far_above(-values[::-1], counts[::-1])[::-1]):
         if len(found):
