@@ -22,7 +22,7 @@ from socialrec_core.data.sparse import entry_rows, transpose
 from socialrec_core.data.synthetic import long_tailed
 from socialrec_core.graphs.kernels import _add_cell
 from socialrec_core.solvers.feature_prior import OVERSHOOT, _draw_weights
-from socialrec_core.solvers.products import top_products
+from socialrec_core.solvers.products import sparse_product, top_products
 from socialrec_core.solvers.propagation import _product
 from socialrec_core.solvers.row_solve import solve_rows
 from socialrec_core.solvers.sampled_pairs import _learn
@@ -98,17 +98,6 @@ def vector_pairs(triples, users, items, bias, rates):
 
 
 @kernel
-def plain_product(cells, vectors, out):
-    indptr, indices, values = cells
-    for user in range(len(out)):
-        out[user] = 0
-        for cell in range(indptr[user], indptr[user + 1]):
-            weight, item = np.float32(values[cell]), indices[cell]
-            for k in range(out.shape[1]):
-                out[user, k] += weight * vectors[item, k]
-
-
-@kernel
 def plain_weights(indptr, rows, values, precision, ridge, noise, weights, gaps):
     change = np.empty(gaps.shape[1], np.float32)
     for feature in range(len(weights)):
@@ -170,11 +159,11 @@ def contests() -> Iterator[tuple[str, Callable[[], object], Callable[[], object]
     rates = tuple(map(np.float32, (0.05, 0.05, 0.999)))
     state = rng.permutation(triples).astype(np.uint32), left, right, np.zeros(items, np.float32), rates
     yield "BPR's steps, k = 32", lambda: plain_pairs(*state), lambda: vector_pairs(*state)
-    vectors, out = random(items, 64), lane_zeros(users, 64)
+    vectors = random(items, 64)
     yield (
         "LightGCN's propagation, k = 64",
-        lambda: plain_product(cells, vectors, out),
-        lambda: _product(matrix, vectors, out),
+        lambda: sparse_product(matrix, vectors),
+        lambda: _product(matrix, vectors, lane_zeros(users, 64)),
     )
     features, ones = (
         (by_item.indptr, by_item.indices, by_item.data.astype(np.float32)),

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialrec_core.data.sparse import row_sizes
+from socialrec_core.data.sparse import row_sizes, transpose
 from socialrec_core.solvers.objective import Blocks, Slope, SplitTerm
-from socialrec_core.solvers.products import inner
+from socialrec_core.solvers.products import inner, sparse_product
 
 
 class Ridge(SplitTerm):
@@ -69,7 +69,7 @@ def toward_each(block: str, weight: float, ties: csr_array) -> Pull:
     """``Σ ties_if ‖X_i − X_f‖²``: DᵀD is the Laplacian of the ties taken both ways."""
     both = (ties + ties.T).tocsr()
     degree = both.sum(axis=1)
-    return Pull(block, weight, lambda rows: degree[:, None] * rows - both @ rows, 2 * degree)
+    return Pull(block, weight, lambda rows: degree[:, None] * rows - sparse_product(both, rows), 2 * degree)
 
 
 def toward_mean(block: str, weight: float, *averages: csr_array, row_weights: np.ndarray | float = 1) -> Pull:
@@ -79,20 +79,21 @@ def toward_mean(block: str, weight: float, *averages: csr_array, row_weights: np
     """
     tied = (row_sizes(averages[0]) > 0)[:, None]
     weights = np.reshape(row_weights, (-1, 1))
-    backward = [each.T for each in averages]
+    backward = [transpose(each) for each in averages]
 
     def mean(rows: np.ndarray) -> np.ndarray:
         for each in reversed(averages):
-            rows = each @ rows
+            rows = sparse_product(each, rows)
         return rows
 
     def spread(rows: np.ndarray) -> np.ndarray:
         for each in backward:
-            rows = each @ rows
+            rows = sparse_product(each, rows)
         return rows
 
     def gram(rows: np.ndarray) -> np.ndarray:
-        gap = weights * (tied * rows - mean(rows))
+        gap = tied * rows - mean(rows)
+        gap *= weights.astype(rows.dtype)
         return gap - spread(gap)
 
     reach = weights * (tied + mean(np.ones(tied.shape)))

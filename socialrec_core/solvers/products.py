@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from socialrec_core.compute.csr import Arrays, arrays
 from socialrec_core.compute.lanes import (
     LANES,
     SUMS,
@@ -70,6 +71,24 @@ def pair_dots(
     cells = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(columns, np.int32)
     shifts = np.ascontiguousarray(() if offsets is None else offsets, left.dtype)
     over_rows(_pair_dots, len(out), *factors, *cells, shifts, out, cost=1 + left.shape[1] / 8)
+    return out
+
+
+@kernel
+def _sparse_product(start: int, stop: int, matrix: Arrays, dense: np.ndarray, out: np.ndarray) -> None:
+    indptr, indices, values = matrix
+    for row in range(start, stop):
+        for cell in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            weight, other = out.dtype.type(values[cell]), indices[cell]
+            for column in range(out.shape[1]):
+                out[row, column] += weight * dense[other, column]
+
+
+def sparse_product(matrix: csr_array, dense: np.ndarray) -> np.ndarray:
+    """``matrix @ dense`` on all threads, in the precision of `dense`."""
+    dense = np.ascontiguousarray(dense)
+    out = np.zeros((matrix.shape[0], dense.shape[1]), dense.dtype)
+    over_rows(_sparse_product, matrix.indptr, arrays(matrix), dense, out, cost=1 + dense.shape[1] / 8)
     return out
 
 

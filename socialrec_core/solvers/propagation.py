@@ -38,7 +38,7 @@ def _multiply(
 def _product(
     matrix: csr_array, vectors: np.ndarray, out: np.ndarray, base: np.ndarray | None = None, scale: float = 1
 ) -> np.ndarray:
-    """``out = scale · (base + matrix @ vectors)``."""
+    """``out = scale · (base + matrix @ vectors)``. Whole lanes make it faster than `sparse_product`."""
     added = out[:0] if base is None else base
     over_rows(
         _multiply, matrix.indptr, arrays(matrix), vectors, added, float(scale), out, cost=out.shape[1] / 16

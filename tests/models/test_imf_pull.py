@@ -7,6 +7,7 @@ import socialrec_core as sr
 from socialrec_core.data.sparse import with_values
 from socialrec_core.data.splits import Holdout, split
 from socialrec_core.evaluation.protocols import score
+from socialrec_core.models.imf import pull
 from socialrec_core.models.imf.params import IMFParams
 from socialrec_core.models.imf.pull import CORE_WEIGHT, lasting_pull, level_of, mixed_mean, networks_of
 from socialrec_core.solvers.objective import measure
@@ -66,6 +67,14 @@ def test_ratings_that_are_pure_noise_get_the_weakest_pull():
     films = sr.load("films")
     shuffled = with_values(films.matrix, np.random.default_rng(0).permutation(films.matrix.data))
     assert level_of(replace(films, matrix=shuffled)).pull == 0.1 < level_of(films).pull
+
+
+def test_a_sample_of_large_data_tells_taste_from_noise_too(monkeypatch):
+    monkeypatch.setattr(pull, "_MOST_FOR_TRIALS", 30_000)
+    data = sr.world(users=1500, seed=5)
+    shuffled = with_values(data.matrix, np.random.default_rng(0).permutation(data.matrix.data))
+    assert pull._sample(data).matrix.nnz == pytest.approx(30_000, rel=0.1) != data.matrix.nnz
+    assert level_of(replace(data, matrix=shuffled)).pull == 0.1 < level_of(data).pull
 
 
 @pytest.mark.parametrize(("name", "lead"), [("movielens-small", 0.005), ("filmtrust", -0.001)])

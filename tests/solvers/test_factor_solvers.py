@@ -19,7 +19,7 @@ from socialrec_core.solvers.losses import Fit, listwise, pairwise, squared
 from socialrec_core.solvers.objective import measure
 from socialrec_core.solvers.ordinal import Bands, draw_hidden
 from socialrec_core.solvers.penalties import Ridge, toward_each, toward_mean
-from socialrec_core.solvers.products import top_products
+from socialrec_core.solvers.products import sparse_product, top_products
 from socialrec_core.solvers.row_solve import solve_rows
 from socialrec_core.solvers.sampled_pairs import PairAscent
 
@@ -28,6 +28,15 @@ seeds = st.integers(0, 10_000)
 
 def sparse(rng, rows, columns, density=0.3):
     return random_array((rows, columns), density=density, format="csr", rng=rng)
+
+
+@given(seeds, st.integers(1, 40), st.sampled_from([np.float32, np.float64]))
+def test_a_sparse_product_equals_the_dense_one_in_the_same_precision(seed, width, precision):
+    rng = np.random.default_rng(seed)
+    matrix, dense = sparse(rng, 12, 9, 0.2), rng.standard_normal((width, 9)).astype(precision).T
+    product = sparse_product(matrix, dense)
+    assert product.dtype == precision
+    assert product == pytest.approx(matrix.toarray() @ dense, abs=20 * float(np.finfo(precision).eps))
 
 
 @given(seeds, st.sampled_from([1, 5, 8, 9, 16, 17, 33, 65]), st.integers(1, 40))

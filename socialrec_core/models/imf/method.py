@@ -18,12 +18,13 @@ _TRACE = 0.02
 
 def steps(data: Dataset, params: IMFParams, rng: np.random.Generator) -> Iterator[Step]:
     start, communities = usual_start(data, params, rng), None
+    # On large data the start fills the cache, which would push out the ridge that the pull needs too.
+    ridge, pulls = lasting_pull(data, params) if params.pull else (None, None)
     if params.start == "communities":
         for side, block in community_start(data, params, start).items():
             start[side][:, :-1] = block.vectors + _TRACE * start[side][:, :-1]
     if params.uses_networks:
         communities = membership_matrix(networks_of(data, params)["users"].community)
-    ridge, pulls = lasting_pull(data, params) if params.pull else (None, None)
     yield from factorise(data, params, start, pulls, communities, ridge)
 
 

@@ -4,14 +4,15 @@ The ridge says that a vector lies near zero, and the pull that it lies near its 
 over a part of the ridge, and ratings held out of the training data decide how large a part.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack, vstack
 
 from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset, Side
-from socialrec_core.data.sparse import normalise_rows, scale_rows, transpose
+from socialrec_core.data.filters import restricted
+from socialrec_core.data.sparse import column_sizes, normalise_rows, scale_rows, transpose
 from socialrec_core.graphs.communities import ISOLATED, membership_matrix
 from socialrec_core.graphs.networks import Network, network
 from socialrec_core.models.imf.params import SIDES, IMFParams
@@ -43,6 +44,8 @@ class Level:
 
 # The weakest is not zero, so that λ always has an effect to show. It is too weak to do harm.
 _LEVELS = (Level(0.1, 0.9), Level(0.27, 0.75), Level(0.5, 0.55), Level(1.0, 0.35), Level(1.7, 0.15))
+# The trials build both networks again, so on larger data they take a sample of about this many ratings.
+_MOST_FOR_TRIALS = 1_000_000
 
 Networks = dict[Side, Network]
 
@@ -75,9 +78,18 @@ def _penalties(
     return Ridge(weights), pulls
 
 
+def _sample(data: Dataset) -> Dataset:
+    """Random users, with all their ratings and the links among them."""
+    count = -(-len(data.users) * _MOST_FOR_TRIALS // data.matrix.nnz)
+    users = np.sort(np.random.default_rng(0).choice(len(data.users), count, replace=False))
+    return restricted(replace(data, given={}), users, np.flatnonzero(column_sizes(data.matrix[users])))
+
+
 @cached
 def level_of(data: Dataset) -> Level:
     """The level that best predicts held-out ratings, at the default settings, so that no slider moves it."""
+    if data.matrix.nnz > _MOST_FOR_TRIALS:
+        data = _sample(data)
     if data.matrix.nnz < FEWEST_FOR_TRIALS:
         return _LEVELS[0]
     trials, params = Trials(standard_ratings(data), np.random.default_rng(0)), IMFParams()
