@@ -18,12 +18,13 @@ from socialrec_core.history.added import BEFORE_IT_WAS_ADDED
 from socialrec_core.history.differences import differences
 from socialrec_core.history.saved import SavedRun, belongs_to, dumps, loads, obstacle
 from socialrec_core.history.store import FolderStore, add, record
-from socialrec_core.models.method import method
+from socialrec_core.models.method import method, methods
 
 FIXTURES = Path(__file__).parent / "fixtures"
 FORMAT_1 = (FIXTURES / "runs-format-1.json").read_bytes()
 EVERY_MODEL = (FIXTURES / "every-model-format-1.json").read_bytes()
 STORED = {run["name"]: run for run in json.loads(EVERY_MODEL)["runs"]}
+FORMAT_2 = (FIXTURES / "every-model-format-2.json").read_bytes()
 CLASSROOM = sr.load("classroom")
 
 
@@ -64,6 +65,19 @@ def test_every_new_parameter_has_a_value_for_old_runs(name):
     recipe = STORED[name]["recipe"]
     added = method(recipe["model"]).params.specs().keys() - recipe["parameters"].keys()
     assert added == BEFORE_IT_WAS_ADDED.get(recipe["model"], {}).keys(), "See history/added.py."
+
+
+def test_format_2_runs_of_every_model_open_whole_and_can_be_restored():
+    stored, opened = json.loads(FORMAT_2)["runs"], loads(FORMAT_2)
+    assert {run["recipe"]["model"] for run in stored} == {n for n, m in methods().items() if m.built_in}
+    for old, saved in zip(stored, opened, strict=True):
+        recipe, values = saved.run.recipe, old["recipe"]["parameters"]
+        assert (saved.run.scores, [vars(point) for point in saved.run.curve]) == (old["scores"], old["curve"])
+        assert vars(recipe.params).items() >= values.items()
+        assert recipe.holdout.kind == old["recipe"]["split"]["kind"]
+        assert belongs_to(saved, CLASSROOM) and not obstacle(recipe)
+        added = recipe.params.specs().keys() - values.keys()
+        assert added <= BEFORE_IT_WAS_ADDED.get(recipe.model, {}).keys(), "See history/added.py."
 
 
 def test_an_imf_run_from_before_the_pull_is_restored_without_it_and_gives_its_scores(opened):
