@@ -202,6 +202,15 @@ def test_every_printed_answer_works_when_copied(tmp_path, case):
             assert number or {key: found[key] for key in expected} == expected
 
 
+def test_links_in_a_subfolder_are_asked_about(load_files, tmp_path):
+    (tmp_path / "social").mkdir()
+    (tmp_path / "social" / "trust.csv").write_text("ann,bob\nbob,cy\n")
+    with pytest.raises(sr.DataError, match=r"social/trust\.csv is not used") as asked:
+        load_files(ratings_csv=PLAIN)
+    _, fixes = printed_fixes(str(asked.value))
+    assert [load_files(dataset_toml=fix).links.nnz for fix in fixes] == [4, 2, 0]
+
+
 def test_a_second_answer_keeps_the_first_and_what_is_said_of_other_files(tmp_path):
     (tmp_path / "dataset.toml").write_text('version = 2\n[ratings]\nfile = "other.csv"\nrating = 4')
     (tmp_path / "other.csv").write_text("user,item,a,b\nann,x,1,2\nbob,x,3,4\n")

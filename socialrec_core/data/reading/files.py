@@ -15,7 +15,7 @@ import chardet
 import pandas as pd
 
 from socialrec_core.data.reading import limits
-from socialrec_core.data.reading.vocabulary import named_part, named_role
+from socialrec_core.data.reading.vocabulary import LINKS, named_part, named_role
 from socialrec_core.errors import DataError
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".edges")
@@ -71,6 +71,8 @@ class File:
     """What the caller of `load` said that it holds, such as "trust" or "test"."""
     frame: pd.DataFrame | None = field(default=None, compare=False)
     """A DataFrame that stands in for a file."""
+    aside: bool = False
+    """It lies in a subfolder that is not read, so it is only asked about."""
     opened: list[Any] = field(default_factory=list, init=False, compare=False, repr=False)
     """Its tables, once `tables_in` has found them. Opening a workbook again would be slow."""
 
@@ -175,8 +177,9 @@ def _in_folder(folder: Path) -> list[File]:
 
     files = _with_archives_opened(matching("*"))
     if any(file.name.lower() == "dataset.toml" for file in files) or not any(file.is_table for file in files):
-        files += matching("*/*")
-    return files
+        return files + matching("*/*")
+    links = [file for file in matching("*/*") if named_role(file.stem) in LINKS and file.is_table]
+    return files + [replace(file, aside=True) for file in links]
 
 
 def _with_archives_opened(files: list[File]) -> list[File]:

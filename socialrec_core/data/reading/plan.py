@@ -178,6 +178,8 @@ def _readings(file: File, entries: list[Entry], mapping: Mapping) -> list[Readin
     for reading in plain:
         if file.name in mapping.ignore or reading.table.name in mapping.ignore:
             readings.append(reading)
+        elif file.aside and not entries:
+            readings.append(replace(reading, reason=NO_REASON))
         elif reading.table.name not in declared:
             sheet = reading.table.sheet or ""
             name = file.stem if reading is main and named_role(sheet) is None else sheet
@@ -269,7 +271,7 @@ def _slot(reading: Reading) -> str | None:
 
 def _with_last_resort(readings: list[Reading]) -> list[Reading]:
     """If one table has no role and none holds ratings, it is that one."""
-    spare = [reading for reading in readings if not reading.role and reading.reason == NO_REASON]
+    spare = [r for r in readings if not r.role and r.reason == NO_REASON and not r.table.file.aside]
     if len(spare) > 1:
         spare = [reading for reading in spare if reading.outline and reading.outline.width > 1]
     if len(spare) > 1:
