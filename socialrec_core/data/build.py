@@ -76,7 +76,7 @@ def from_frames(
         require_match(links, ["user", "friend"], raters, "user")
         _refuse_decimal_ids(links, ["user", "friend"], raters)
         user_ids = Ids(_in_order(*(frame["user"] for frame in frames), links["user"], links["friend"]))
-    matrix, times = _matrix(interactions, kind, user_ids, item_ids, notes)
+    matrix, times, revisits = _matrix(interactions, kind, user_ids, item_ids, notes)
     if silent := len(user_ids) - len(raters):
         notes.append(f"{counted(silent, 'user')} known only from the links: kept.")
     notes += _lookalikes(user_ids, "user") + _lookalikes(item_ids, "item")
@@ -101,6 +101,7 @@ def from_frames(
         coordinates=coordinates_of(_several(places), item_ids, notes),
         items=named(_several(items), item_ids, notes),
         times=times,
+        revisits=revisits,
         taggings=taggings,
         synthetic=synthetic,
     )
@@ -175,11 +176,12 @@ def _winning_rows(
 
 def _matrix(
     frame: pd.DataFrame, kind: Kind, users: Ids, items: Ids, notes: list[str]
-) -> tuple[csr_array, np.ndarray | None]:
-    """The values, and each one's time: that of the newest rating, or of the first visit."""
+) -> tuple[csr_array, np.ndarray | None, np.ndarray]:
+    """A `Dataset`'s matrix, times and revisits. A cell has the time of its newest rating or first visit."""
     rows, columns = positions_of(frame["user"], users), positions_of(frame["item"], items)
     values, shape = frame["value"].to_numpy(), (len(users), len(items))
     times = frame["time"].to_numpy(np.float64) if "time" in frame and frame["time"].notna().any() else None
+    revisits = np.empty((0, 3))
     if kind == "ratings":
         winners = _winning_rows(rows, columns, shape, times)
         matrix = with_values(winners, values[winners.data])
@@ -188,9 +190,12 @@ def _matrix(
         matrix, outcome = from_entries(rows, columns, values, shape), "visits add up"
         if times is not None:
             winners = _winning_rows(rows, columns, shape, -times)
+            cells = with_values(matrix, np.arange(matrix.nnz))[rows, columns]
+            later = times > times[winners.data][cells]
+            revisits = np.column_stack([cells[later], times[later], values[later]])
     if repeats := len(frame) - matrix.nnz:
         notes.append(f"{counted(repeats, 'duplicate row')} for the same user and item: {outcome}.")
-    return matrix, None if times is None else times[winners.data]
+    return matrix, None if times is None else times[winners.data], revisits
 
 
 def _with_given(data: Dataset, parts: dict[HeldPart, csr_array], notes: list[str]) -> Dataset:

@@ -68,6 +68,8 @@ class Dataset:
     """items × 2: latitude and longitude in degrees, NaN where unknown."""
     times: np.ndarray | None = None
     """When each stored cell of `matrix` was rated or first visited, in seconds since 1970; NaN if unknown."""
+    revisits: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    """A row (stored cell, time, count) for the part of a count that came after its first visit."""
     taggings: np.ndarray = field(default_factory=lambda: np.empty((0, 3), np.int32))
     """A row (user, item, tag) for each time that a known user gave a tag."""
     given: dict[HeldPart, csr_array] = field(default_factory=dict)
@@ -214,12 +216,32 @@ class Dataset:
             self,
             matrix=select_entries(self.matrix, cells),
             times=None if self.times is None else self.times[cells],
+            revisits=self.revisits_of(np.flatnonzero(cells)),
             tags=counts,
             taggings=self.taggings[~gone],
             given={},
             # A part may miss an end of the scale, and must still agree with the whole on what is liked.
             lowest_liked=self.like_threshold,
         )
+
+    def revisits_of(self, cells: np.ndarray) -> np.ndarray:
+        """The `revisits` of the stored cells at these sorted places, in a matrix that has only those."""
+        if not len(self.revisits):
+            return self.revisits
+        places = np.full(self.matrix.nnz, -1)
+        places[cells] = np.arange(len(cells))
+        rows = np.column_stack([places[self.revisits[:, 0].astype(int)], self.revisits[:, 1:]])
+        return rows[rows[:, 0] >= 0]
+
+    def counted_before(self, moments: np.ndarray) -> "Dataset":
+        """Without the repeated visits that each user made at or after their own entry of `moments`."""
+        cells, times, counts = self.revisits.T
+        cells = cells.astype(int)
+        late = times >= moments[entry_rows(self.matrix)[cells]]
+        if not late.any():
+            return self
+        earlier = self.matrix.data - np.bincount(cells[late], counts[late], self.matrix.nnz)
+        return replace(self, matrix=with_values(self.matrix, earlier), revisits=self.revisits[~late])
 
     @cached_property
     def grades(self) -> csr_array:
@@ -242,6 +264,10 @@ class Dataset:
         if self.times is None and self.lowest_liked is None and not len(self.taggings) and not self.given:
             return self.identity
         arrays: list[Any] = [self.taggings, [] if self.times is None else self.times, [self.like_threshold]]
+        if len(self.revisits):
+            # A sum of the rows' hashes does not depend on their order.
+            hashes = pd.util.hash_pandas_object(pd.DataFrame(self.revisits), index=False)
+            arrays.append([hashes.to_numpy().sum()])
         for part in sorted(self.given):
             arrays += [self.given[part].indptr, self.given[part].indices, self.given[part].data]
         digest = hashlib.sha256(f"{self.identity} {sorted(self.given)} {list(map(len, arrays))}".encode())

@@ -47,6 +47,7 @@ def restricted(data: Dataset, users: np.ndarray, items: np.ndarray) -> Dataset:
     def cut(cells: csr_array) -> csr_array:
         return cells[users][:, items].sorted_indices()
 
+    kept = cut(with_values(data.matrix, np.arange(data.matrix.nnz))).data
     tags = data.tags[items]
     given = {part: cut(cells) for part, cells in data.given.items()}
     for part, cells in given.items():
@@ -61,7 +62,8 @@ def restricted(data: Dataset, users: np.ndarray, items: np.ndarray) -> Dataset:
         users=data.users.take(users),
         items=data.items.take(items),
         matrix=cut(data.matrix),
-        times=None if data.times is None else cut(with_values(data.matrix, data.times)).data,
+        times=None if data.times is None else data.times[kept],
+        revisits=data.revisits_of(kept),
         taggings=_renumbered(data.taggings, users, items, used_tags),
         given=given,
         links=data.links[users][:, users].sorted_indices(),

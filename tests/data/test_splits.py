@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import socialrec_core as sr
 from socialrec_core.cli import main
 from socialrec_core.data.build import from_frames
+from socialrec_core.data.filters import filtered
 from socialrec_core.data.sparse import entry_rows, select_entries, with_values
 from socialrec_core.data.splits import (
     SPLITS,
@@ -196,3 +197,37 @@ def test_the_command_exports_validation_and_hidden_links_and_overwrites_nothing(
     assert sr.load(tmp_path).summary()["interactions"] == parts.train.matrix.nnz
     assert main(words) == 2
     assert "already holds files" in capsys.readouterr().err
+
+
+def visits(seed):
+    rng = np.random.default_rng(seed)
+    sizes = {"user": 12, "item": 20, "time": 80, "value": 3}
+    return pd.DataFrame({name: 1 + rng.integers(size, size=300) for name, size in sizes.items()})
+
+
+def totals(rows):
+    return rows.astype({"user": str, "item": str}).groupby(["user", "item"])["value"].sum().to_dict()
+
+
+@given(st.integers(0, 1000), st.sampled_from(["test", "validation"]), st.sampled_from([0, 28]))
+def test_a_split_by_time_trains_on_no_visit_from_the_future(seed, part, min_per_item):
+    rows = visits(seed)
+    data = filtered(from_frames(rows, kind="counts"), min_per_item=min_per_item)
+    parts = split(data, ByTime(part=part))
+    moment = with_values(data.matrix, data.times)[entry_rows(parts.held), parts.held.indices].min()
+    known = rows[(rows["time"] < moment) & rows["item"].astype(str).isin(data.items.labels)]
+    assert totals(parts.train.interactions) == totals(known)
+
+
+def test_a_users_last_item_takes_their_later_visits_with_it():
+    rows = [("a", "x", 1), ("a", "x", 2), ("a", "y", 3), ("a", "x", 4), ("b", "x", 1), ("b", "x", 9)]
+    data = from_frames(pd.DataFrame(rows, columns=["user", "item", "time"]), kind="counts")
+    assert totals(split(data, LastOut()).train.interactions) == {("a", "x"): 2, ("b", "x"): 2}
+
+
+def test_the_times_of_repeated_visits_count_in_the_fingerprint_and_their_order_does_not():
+    rows = visits(0)
+    moved = rows.copy()
+    moved.loc[rows.sort_values("time").duplicated(["user", "item"]).iloc[::-1].idxmax(), "time"] += 1
+    first, shuffled, other = (from_frames(each, kind="counts") for each in (rows, rows[::-1], moved))
+    assert first.fingerprint == shuffled.fingerprint != other.fingerprint

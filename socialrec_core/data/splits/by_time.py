@@ -53,7 +53,8 @@ class ByTime(Splitter):
         for share in [1 - self.train_share] + [VALIDATION_SHARE] * self.steps_back:
             held = _latest(times, train, share)
             train &= ~held
-        return cut(data, train, held)
+        past, future = cut(data, train, held)
+        return past.counted_before(np.full(len(data.users), times[held].min())), future
 
     @property
     def label(self) -> str:

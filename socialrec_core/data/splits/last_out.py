@@ -28,7 +28,11 @@ class LastOut(Splitter):
             np.arange(count)
         )
         first, later = place == starts[users], starts[users + 1] - 1 - place
-        return cut(data, first | (later > self.steps_back), ~first & (later == self.steps_back))
+        train = first | (later > self.steps_back)
+        past, future = cut(data, train, ~first & (later == self.steps_back))
+        moments = np.full(len(data.users), np.inf)
+        np.minimum.at(moments, users[~train], times_of(data)[~train])
+        return past.counted_before(moments), future
 
     @property
     def label(self) -> str:
