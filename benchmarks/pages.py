@@ -16,7 +16,7 @@ from statistics import median
 from playwright.sync_api import Browser, Page
 
 import socialrec_core as sr
-from benchmarks.browser import chromium, hold, open_tab, response_drawn, run_ended, serve, settle
+from benchmarks.browser import PATIENCE, chromium, hold, open_tab, response_drawn, run_ended, serve, settle
 from benchmarks.measure import duration, header, real, row
 from socialrec_core.data.spec import Spec
 from socialrec_core.models.method import Method, methods
@@ -121,11 +121,15 @@ def _sliders(browser: Browser, source: Path, chosen: list[Method], empty: float,
             row(data.name, f"`{method.name}`", specs[0].name, *times)
 
 
-def _launch(browser: Browser, source: Path, kernels: str) -> float:
+def _launch(browser: Browser, source: Path | str, kernels: str) -> float:
     started = time.perf_counter()
     with serve(source, env={"NUMBA_CACHE_DIR": kernels}) as server:
         tab = open_tab(browser, server.url)
-        tab.page.locator(CURVE).first.wait_for(state="attached")
+        # Playwright's own wait looks only twice a second.
+        while not tab.page.locator(CURVE).count():
+            if time.perf_counter() - started > PATIENCE:
+                raise RuntimeError(f"No chart appeared:\n{server.log()}")
+            tab.page.wait_for_timeout(40)
         seconds = time.perf_counter() - started
         settle(tab.page)
         tab.close()
@@ -153,10 +157,10 @@ def main(argv: Sequence[str] = ()) -> None:
         if arguments.no_launch:
             return
         header("launch to first chart", "very first (≤ 6 s)", "later (≤ 3 s)")
-        for source in SOURCES:
+        for name, source in {"films, synthetic": "films", **{each: real(each) for each in SOURCES}}.items():
             with tempfile.TemporaryDirectory() as kernels:
-                first, later = (_launch(browser, real(source), kernels) for _ in range(2))
-            row(source, duration(first), duration(later))
+                first, *later = (_launch(browser, source, kernels) for _ in range(1 + arguments.repeats))
+            row(name, duration(first), duration(median(later)))
 
 
 if __name__ == "__main__":
