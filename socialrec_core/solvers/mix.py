@@ -39,12 +39,14 @@ def fit_mix(choices: Choices, usual: np.ndarray, ridge: np.ndarray) -> tuple[np.
         entropy = -float((chosen * logs).sum())
         return entropy + float((ridge * weights**2).sum()) / 2, entropy, np.exp(logs)
 
-    weights = np.zeros(shape)
+    weights, spread = np.zeros(shape), np.empty_like(features)
     loss, entropy, shares = measure(weights)
     for _ in range(_NEWTON_STEPS):
         errors = (totals[:, None] * shares - chosen).astype(np.float32)
         gradient = context.T @ (errors[:, None] @ features)[:, 0] + ridge * weights
-        spread = (features - shares[:, None] @ features) * np.sqrt(shares)[..., None]
+        # In place, because a copy of the features is the largest thing that Social EASE holds.
+        np.subtract(features, shares[:, None] @ features, out=spread)
+        spread *= np.sqrt(shares)[..., None]
         covariances = (spread.transpose(0, 2, 1) @ spread).reshape(len(context), shape[1] ** 2)
         hessian = ((pairs.T * totals) @ covariances).reshape(shape[0], shape[0], shape[1], shape[1])
         hessian = hessian.transpose(0, 2, 1, 3).reshape(ridge.size, ridge.size) + np.diag(ridge.ravel())
