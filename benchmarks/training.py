@@ -149,7 +149,8 @@ def main() -> None:
         sr.load(real(name), liked="any") for name in ("filmtrust", "yelp", "lastfm", "gowalla")
     )
     als_sweeps(million)
-    bpr([filmtrust, lastfm, gowalla])
+    # The peer learns from every rating, so ours must too, or it would take fewer samples.
+    bpr([filmtrust.with_liked("any"), lastfm, gowalla])
     top_ten([filmtrust, gowalla, million])
     svd([filmtrust, yelp])
 

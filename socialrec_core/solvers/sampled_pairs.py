@@ -13,8 +13,8 @@ from socialrec_core.compute.lanes import LANES, load, splat, store, to_lanes, to
 from socialrec_core.compute.threads import inlined, kernel, over_rows
 from socialrec_core.data.sparse import entry_rows
 
-# A smaller group would be done before another thread has woken up.
-_CELLS_PER_GROUP = 30_000
+# With smaller groups, moving the items' vectors between the cores' caches costs more than a thread saves.
+_CELLS_PER_GROUP = 60_000
 _MOST_GROUPS = 8
 _BATCH = 64
 # BPR's default number of factors.
