@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
+from socialrec_core.data.checks import counted
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.spec import Spec, written
 from socialrec_core.evaluation.runs import Recipe
@@ -79,7 +80,7 @@ def _draw(search: Search, live: str) -> None:
                 " them, so it shows the last row's figure."
             )
         st.caption(
-            f"None of {tried} settings beats the start by {NEGLIGIBLE:.1%}. Keep it, or search others."
+            f"No setting so far beats the start by {NEGLIGIBLE:.1%}. Keep it, or search others."
             if hardly_differ([search.trials[start], search.trials[best]])
             else f"The best of {tried} settings is a little lucky. For a figure to report, score it on the"
             " test part, on Train or Compare."
@@ -107,7 +108,7 @@ def show_search(data: Dataset, recipe: Recipe, target: str) -> None:
         going = (last.key == key and last.search) or Search(data, recipe, names, target, draws)
         last.key, last.search = key, going
         for share in going.run(seconds, results):
-            report(share, f"{len(going.scores)} settings tried", len(going.scores))
+            report(share, f"{counted(len(going.scores), 'setting')} tried", len(going.scores))
 
     def draw(live: str) -> None:
         if last.key == key and last.search:
