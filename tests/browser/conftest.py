@@ -4,8 +4,11 @@ import os
 from contextlib import ExitStack
 
 import pytest
+from playwright.sync_api import expect
 
-from benchmarks.browser import CHROMIUM, chromium, open_tab, serve
+from benchmarks.browser import CHROMIUM, PATIENCE, chromium, open_tab, serve
+
+expect.set_options(timeout=PATIENCE * 1000)
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,6 @@ import socialrec_core as sr
 from benchmarks.browser import choose, nudge, settle
 from socialrec_core.data.filters import filtered
 
-expect.set_options(timeout=60_000)
-
 
 def go_to(page, name):
     page.get_by_role("link", name=name, exact=True).click()

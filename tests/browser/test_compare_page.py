@@ -4,9 +4,7 @@ from zipfile import ZipFile
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.browser import PATIENCE, open_tab, settle
-
-expect.set_options(timeout=PATIENCE * 1000)
+from benchmarks.browser import open_tab, settle
 
 
 def button(page, name):

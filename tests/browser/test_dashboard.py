@@ -6,8 +6,6 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import choose, nudge, settle
 
-expect.set_options(timeout=60_000)
-
 
 def test_nonsense_in_the_url_falls_back_with_a_message(visit):
     page = visit("train?dataset=/etc&model=imf&omega=**huge**&factors=3&omgea=1")

@@ -12,7 +12,6 @@ import socialrec_core as sr
 from benchmarks.browser import choose, settle
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=30_000)
 
 RATINGS = "user,item,rating\nann,x,4\nann,y,2\nbob,x,3\n"
 

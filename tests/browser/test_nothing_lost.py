@@ -15,8 +15,6 @@ from playwright.sync_api import expect
 import socialrec_core as sr
 from benchmarks.browser import PROXY_NAME, run_ended, settle
 
-expect.set_options(timeout=60_000)
-
 
 class Relay(socketserver.BaseRequestHandler):
     def handle(self):

@@ -2,9 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import PATIENCE, settle
-
-expect.set_options(timeout=PATIENCE * 1000)
+from benchmarks.browser import settle
 
 
 def test_a_number_shows_its_sum_and_back_returns_to_the_slide_before(visit):
@@ -31,7 +29,9 @@ def test_an_exercise_is_answered_after_a_prediction_and_its_link_shows_the_numbe
     page = visit("papers?paper=stlistrank-mf&step_stlistrank-mf=7")
     expect(page.get_by_role("link", name="Open the starting state")).to_have_count(3)
     expect(page.get_by_role("link", name="See it live")).to_have_count(0)
-    page.get_by_role("radio", name="It rises").nth(1).click()
+    guesses = page.get_by_role("radio", name="It rises")
+    expect(guesses).to_have_count(3)
+    guesses.nth(1).click()
     answer = page.get_by_text(re.compile("It falls: from"))
     expect(answer).to_contain_text("Not quite")
     after = re.search(r"to ([\d.]+\d)", answer.inner_text())[1]

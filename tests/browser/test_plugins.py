@@ -2,9 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import PATIENCE, nudge, run_ended, settle
-
-expect.set_options(timeout=PATIENCE * 1000)
+from benchmarks.browser import nudge, run_ended, settle
 
 MODELS = """import numpy as np
 import socialrec_core as sr

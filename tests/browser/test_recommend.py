@@ -4,9 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import socialrec_core as sr
-from benchmarks.browser import PATIENCE, choose, settle
-
-SLOW = {"timeout": PATIENCE * 1000}
+from benchmarks.browser import choose, settle
 
 
 def test_your_list_follows_each_click_and_survives_back_and_reload(visit):
@@ -15,9 +13,9 @@ def test_your_list_follows_each_click_and_survives_back_and_reload(visit):
     names = page.locator(".suggestions b")
 
     def shows(**person):
-        expect(names).to_have_text(model.recommend(**person)["item"].tolist(), **SLOW)
+        expect(names).to_have_text(model.recommend(**person)["item"].tolist())
 
-    expect(page.locator(".suggestions .detail").first).to_be_hidden(**SLOW)
+    expect(page.locator(".suggestions .detail").first).to_be_hidden()
     names.first.click()
     expect(page.locator(".suggestions .detail").first).to_contain_text("score")
 
@@ -31,7 +29,7 @@ def test_your_list_follows_each_click_and_survives_back_and_reload(visit):
     choose(page, "Your friends", "Bear")
     page.keyboard.press("Escape")
     shows(history={item: 5}, friends=["Bear"])
-    expect(page).to_have_url(re.compile("your_friends=Bear"), **SLOW)
+    expect(page).to_have_url(re.compile("your_friends=Bear"))
     page.reload()
     shows(history={item: 5}, friends=["Bear"])
 
@@ -53,7 +51,7 @@ def test_the_user_and_the_rivals_settings_stay_put(visit):
         search.fill(text)
         search.press("Enter")
         settle(page)
-        expect(user).to_have_text("Crow", **SLOW)
+        expect(user).to_have_text("Crow")
     page.reload()
-    expect(user).to_have_text("Crow", **SLOW)
-    expect(page.get_by_role("heading", level=3).last).to_contain_text("MF k=1", **SLOW)
+    expect(user).to_have_text("Crow")
+    expect(page.get_by_role("heading", level=3).last).to_contain_text("MF k=1")

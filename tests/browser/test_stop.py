@@ -7,8 +7,6 @@ from playwright.sync_api import expect
 from benchmarks.browser import settle
 from socialrec_core.models.method import method
 
-expect.set_options(timeout=60_000)
-
 
 def test_one_stop_ends_both_models_training_and_continue_goes_on(visit):
     longest = [

@@ -11,8 +11,6 @@ import socialrec_core as sr
 from benchmarks.browser import hold, nudge, response_drawn, run_ended
 from socialrec_core.evaluation.runs import Recipe, finish
 
-expect.set_options(timeout=60_000)
-
 _TEXT_BOXES = """root => {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT), boxes = [];
     while (walker.nextNode()) {

@@ -6,14 +6,12 @@ import pytest
 from playwright.sync_api import expect
 
 import socialrec_core as sr
-from benchmarks.browser import PATIENCE, choose, nudge, run_ended, settle
+from benchmarks.browser import choose, nudge, run_ended, settle
 from socialrec_core.data.splits import ByTime
 from socialrec_core.evaluation.executors import completed
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.sweeps import Sweep
 from socialrec_core.paths import APP_FOLDER
-
-expect.set_options(timeout=PATIENCE * 1000)
 
 
 def button(page, name):
@@ -65,7 +63,7 @@ def test_a_stopped_search_names_the_figure_that_train_then_shows(visit):
         "tune?tool=suggest&model=mf&ridge=0.01&iterations=5&budget=600&search_folds=2&search_mf=ridge,factors"
     )
     button(page, "Suggest settings").click()
-    expect(page.get_by_text(re.compile(r"([5-9]|\d\d) settings tried"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"^([5-9]|\d\d+) settings tried"))).to_be_visible()
     button(page, "Stop").click()
     expect(button(page, "Search on")).to_be_visible()
     settle(page)
