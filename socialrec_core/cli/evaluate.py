@@ -14,7 +14,7 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.splits import Holdout, Splitter
 from socialrec_core.errors import ParameterError
 from socialrec_core.evaluation.crossval import FOLDS, scores_by_fold
-from socialrec_core.evaluation.protocols import PROTOCOLS, Scores, metric
+from socialrec_core.evaluation.protocols import PROTOCOLS, Scores, liked_note, metric
 from socialrec_core.evaluation.runs import Recipe, Run, Runner
 
 # A table with more metrics than this is too wide for a terminal, so it is printed with a metric a row.
@@ -90,9 +90,10 @@ def _as_tables(data: Dataset, recipe: Recipe, scores: pd.DataFrame) -> str:
             text = table.T.to_string(float_format="{:.4f}".format)
         else:
             text = table.to_string(float_format="{:.4f}".format, formatters={"unseen": "{:.0f}".format})
-        better = "higher" if metric(protocol.headline).higher_is_better else "lower"
+        headline = metric(protocol.headline)
+        better = "higher" if headline.higher_is_better else "lower"
         except_for = ", except for popularity bias" * ("popularity_bias" in protocol.labels)
-        liked = f"\n{data.liked_sentence}" * (protocol.name == "top-n" and data.has("ratings"))
+        liked = f"\n{note}" if (note := liked_note(data, headline)) else ""
         blocks.append(f"{protocol.title} ({better} is better{except_for}){liked}\n{text}")
     return "\n\n".join(blocks)
 

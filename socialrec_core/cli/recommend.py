@@ -10,7 +10,7 @@ import pandas as pd
 
 from socialrec_core.data.export import to_csv, write_table
 from socialrec_core.data.ids import UNSEEN
-from socialrec_core.errors import DataError, ParameterError
+from socialrec_core.errors import ParameterError
 from socialrec_core.models.saving import load_model
 from socialrec_core.models.scoring import Model
 
@@ -77,8 +77,5 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.out is None:
         sys.stdout.write(to_csv(table).decode("utf-8-sig").replace("\r\n", "\n"))
         return
-    try:
-        write_table(table, arguments.out)
-    except OSError as error:
-        raise DataError(f"{arguments.out} cannot be written: {error.strerror}.") from error
+    write_table(table, arguments.out)
     print(f"Wrote {len(table):,} rows to {arguments.out}.")

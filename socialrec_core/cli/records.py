@@ -11,7 +11,7 @@ from socialrec_core.evaluation.executors import connect
 from socialrec_core.evaluation.jobs import Results
 from socialrec_core.history.store import write_atomically
 from socialrec_core.papers.records import RECORDS
-from socialrec_core.papers.results_page import find_block
+from socialrec_core.papers.results_page import find_block, with_block
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,8 +40,7 @@ def _with_table(document: Path, name: str, table: str) -> str:
         text = document.read_text(encoding="utf-8")
     except (OSError, UnicodeError) as error:
         raise DataError(f"Cannot read {document}: {error}") from None
-    block = find_block(text, f"records {name}")
-    return f"{text[: block.start()]}\n\n{table}\n\n{text[block.end() :]}"
+    return with_block(text, find_block(text, f"records {name}"), table)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -17,12 +17,13 @@ from socialrec_core.cli import options, working
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.export import write_table
 from socialrec_core.data.spec import Spec, Value, written
-from socialrec_core.errors import DataError, ParameterError
+from socialrec_core.errors import ParameterError
 from socialrec_core.evaluation.executors import connect
 from socialrec_core.evaluation.jobs import Results
+from socialrec_core.evaluation.protocols import liked_note
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.statistics import Estimate
-from socialrec_core.evaluation.sweeps import MOST_RUNS, Sweep, exported, grid, liked_note, spec_of
+from socialrec_core.evaluation.sweeps import MOST_RUNS, Sweep, exported, grid, spec_of
 from socialrec_core.history.snippets import as_command
 
 
@@ -96,10 +97,7 @@ def _report(data: Dataset, sweep: Sweep, results: Results, csv: Path | None) -> 
         command = as_command(tuned.on(tuned.holdout.test()), data.origin)
         print(f"To score the best point on the test part, which this sweep has not read:\n  {command}")
     if csv:
-        try:
-            write_table(exported(data, sweep, results), csv)
-        except OSError as error:
-            raise DataError(f"{csv} cannot be written: {error.strerror}.") from None
+        write_table(exported(data, sweep, results), csv)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -6,6 +6,8 @@ from pathlib import Path
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from socialrec_core.errors import DataError
+
 # A plain negative number is no formula, and may be an id.
 _FORMULA = r"(?s)\s*[=+\-@].*|[\t\r].*"
 _NEGATIVE_NUMBER = r"-[0-9]+(\.[0-9]+)?"
@@ -37,4 +39,7 @@ def to_parquet(frame: pd.DataFrame) -> bytes:
 def write_table(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
     """Write Parquet if the name ends in .parquet or .pq, and CSV otherwise."""
     exact = Path(path).suffix.lower() in (".parquet", ".pq")
-    Path(path).write_bytes(to_parquet(frame) if exact else to_csv(frame))
+    try:
+        Path(path).write_bytes(to_parquet(frame) if exact else to_csv(frame))
+    except OSError as error:
+        raise DataError(f"{path} cannot be written: {error.strerror}.") from None

@@ -47,7 +47,8 @@ def restricted(data: Dataset, users: np.ndarray, items: np.ndarray) -> Dataset:
     def cut(cells: csr_array) -> csr_array:
         return cells[users][:, items].sorted_indices()
 
-    kept = cut(with_values(data.matrix, np.arange(data.matrix.nnz))).data
+    places = cut(with_values(data.matrix, np.arange(data.matrix.nnz)))
+    kept = places.data
     tags = data.tags[items]
     given = {part: cut(cells) for part, cells in data.given.items()}
     for part, cells in given.items():
@@ -61,7 +62,7 @@ def restricted(data: Dataset, users: np.ndarray, items: np.ndarray) -> Dataset:
         data,
         users=data.users.take(users),
         items=data.items.take(items),
-        matrix=cut(data.matrix),
+        matrix=with_values(places, data.matrix.data[kept]),
         times=None if data.times is None else data.times[kept],
         revisits=data.revisits_of(kept),
         taggings=_renumbered(data.taggings, users, items, used_tags),

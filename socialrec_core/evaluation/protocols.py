@@ -165,6 +165,11 @@ def metric(name: str) -> Metric:
     raise unknown("metric", name, known)
 
 
+def liked_note(data: Dataset, measure: Metric) -> str:
+    """What counts as a hit, where the metric's value depends on that; otherwise empty."""
+    return data.liked_sentence if measure.protocol.name == "top-n" and data.has("ratings") else ""
+
+
 def metrics_of(protocol: str, ks: Sequence[int] | None = None) -> list[Metric]:
     """A protocol's measures of quality, at its usual list lengths unless given."""
     chosen = PROTOCOLS[protocol]

@@ -16,7 +16,7 @@ from socialrec_core.data.spec import Spec, Value, unknown, written
 from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.evaluation.groups import COLD
 from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
-from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, metric
+from socialrec_core.evaluation.protocols import PROTOCOLS, Metric, liked_note, metric
 from socialrec_core.evaluation.runs import END_ONLY, Recipe, Watch
 from socialrec_core.evaluation.statistics import estimate, shape_margins
 
@@ -178,11 +178,6 @@ class Sweep:
         """Such as ``ω = 0.6``."""
         pairs = zip(self.axes, setting, strict=True)
         return ", ".join(f"{spec.symbol or spec.title} = {written(value)}" for (spec, _), value in pairs)
-
-
-def liked_note(data: Dataset, measure: Metric) -> str:
-    """What counts as a hit, where the metric's value depends on that; otherwise empty."""
-    return data.liked_sentence if measure.protocol.name == "top-n" and data.has("ratings") else ""
 
 
 def exported(data: Dataset, sweep: Sweep, results: Results) -> pd.DataFrame:

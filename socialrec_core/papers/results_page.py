@@ -111,7 +111,7 @@ def marked_tables(document: str) -> list[str]:
     return [table for table in TABLES if f"<!-- results: {table} -->" in document]
 
 
-def _replaced(document: str, block: re.Match[str], text: str) -> str:
+def with_block(document: str, block: re.Match[str], text: str) -> str:
     return f"{document[: block.start()]}\n\n{text}\n\n{document[block.end() :]}"
 
 
@@ -121,7 +121,7 @@ def updated(document: str, table: str, dataset: str, column: Mapping[Row, str]) 
     cells = _parse(block[0])
     for row, cell in column.items():
         cells.setdefault(row, {})[dataset] = cell
-    return _replaced(document, block, markdown(table, cells))
+    return with_block(document, block, markdown(table, cells))
 
 
 def with_trials(document: str, paper: Paper, reports: Mapping[str, Report]) -> str:
@@ -140,4 +140,4 @@ def with_trials(document: str, paper: Paper, reports: Mapping[str, Report]) -> s
             f"- **{topic}.** {text}" for topic, text in summary.three_sentences(paper, own).items()
         )
     parts = [opening.strip(), *(f"### {heading}\n\n{text}" for heading, text in sections.items())]
-    return _replaced(document, block, "\n\n".join(filter(None, parts)))
+    return with_block(document, block, "\n\n".join(filter(None, parts)))

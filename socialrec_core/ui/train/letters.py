@@ -6,7 +6,7 @@ from typing import Any
 
 from socialrec_core.compute.top import NOTHING
 from socialrec_core.data.spec import Spec
-from socialrec_core.evaluation.protocols import Scores, metric
+from socialrec_core.evaluation.protocols import Scores, liked_note, metric
 from socialrec_core.evaluation.runs import Run
 from socialrec_core.plots.style import GREY, PALETTE
 from socialrec_core.plots.taste_map import names_of
@@ -117,8 +117,7 @@ def _measure(name: str, main: Order) -> Plain:
     found, cold = metric(name), main.base.cold
     short = metric(name.partition(":")[0]).label
     group = f" Only users with at most {cold} in training count." if found.group else ""
-    counts_likes = found.protocol.name == "top-n" and main.data.has("ratings")
-    liked = f" {main.data.liked_sentence}" if counts_likes else ""
+    liked = f" {note}" if (note := liked_note(main.data, found)) else ""
     direction = "Higher" if found.higher_is_better else "Lower"
     return {
         "label": f"{short}, users with few ratings" if found.group else short,

@@ -10,10 +10,11 @@ import streamlit as st
 from socialrec_core.data.checks import counted
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.spec import Spec, written
+from socialrec_core.evaluation.protocols import liked_note
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.search import Search, searchable
 from socialrec_core.evaluation.statistics import NEGLIGIBLE
-from socialrec_core.evaluation.sweeps import liked_note, spec_of
+from socialrec_core.evaluation.sweeps import spec_of
 from socialrec_core.plots.tuning import search_progress
 from socialrec_core.ui.tab.state import current_tab
 from socialrec_core.ui.tasks.jobs import on_request, results_of

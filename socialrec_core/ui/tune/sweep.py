@@ -12,11 +12,11 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.export import to_csv
 from socialrec_core.data.spec import Spec, Value
 from socialrec_core.evaluation.jobs import Results, problem_of, scores_of
-from socialrec_core.evaluation.protocols import metric
+from socialrec_core.evaluation.protocols import liked_note, metric
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.search import searchable
 from socialrec_core.evaluation.statistics import NEGLIGIBLE
-from socialrec_core.evaluation.sweeps import Setting, Sweep, exported, grid, liked_note, spec_of
+from socialrec_core.evaluation.sweeps import Setting, Sweep, exported, grid, spec_of
 from socialrec_core.plots.tuning import sweep_curve, sweep_map
 from socialrec_core.ui.tasks.jobs import results_of, run_jobs
 from socialrec_core.ui.tune.settings import DRAWS_HELP, hardly_differ, offer, use
