@@ -15,7 +15,8 @@ from socialrec_core.models.known import Newcomer
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params, integer, number
 from socialrec_core.models.parts.likes import likes_of, list_prior
-from socialrec_core.models.scoring import Model, gather, gather_rows, pairs_from_rows
+from socialrec_core.models.rows import gather, gather_rows, pairs_from_rows
+from socialrec_core.models.scoring import Model
 from socialrec_core.models.storable import storable
 from socialrec_core.solvers.ease import ExactEase
 from socialrec_core.solvers.item_weights import item_weights

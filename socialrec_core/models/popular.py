@@ -11,7 +11,8 @@ from socialrec_core.data.sparse import column_sizes
 from socialrec_core.models.known import Newcomer
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params
-from socialrec_core.models.scoring import Model, gather
+from socialrec_core.models.rows import gather
+from socialrec_core.models.scoring import Model
 from socialrec_core.solvers.paths import Paths
 
 

@@ -17,7 +17,8 @@ from socialrec_core.models.guard import blamed_on, checked_scores, own_copy, pla
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params, integer, number, switch
 from socialrec_core.models.parts.factors import FactorModel
-from socialrec_core.models.scoring import Model, pairs_from_rows
+from socialrec_core.models.rows import pairs_from_rows
+from socialrec_core.models.scoring import Model
 
 
 class ScoredModel(Model):

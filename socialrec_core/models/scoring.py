@@ -2,12 +2,10 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from socialrec_core.compute.top import NOTHING, Top, top_of_block
 from socialrec_core.data.dataset import Dataset
@@ -18,52 +16,11 @@ from socialrec_core.errors import DataError, ParameterError
 from socialrec_core.models.known import Known, Newcomer, distinct_positions, known_of
 from socialrec_core.models.parts.friend_paths import self_and_friends
 from socialrec_core.models.parts.likeness import audience_likeness, factor_likeness
+from socialrec_core.models.rows import gather_rows, top_by_blocks
 from socialrec_core.models.storable import attributes, storable
 
-# Cells of one dense block of scores: small enough to stay in the processor's cache.
-_BLOCK_CELLS = 2**21
 # Scores below this only break ties, and are no reason to suggest anyone.
 NEGLIGIBLE = 1e-5
-
-
-def gather(values: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """The rows of `values` at `positions`, and zeros for `UNSEEN`."""
-    rows = values[positions]
-    rows[positions == UNSEEN] = 0
-    return rows
-
-
-def gather_rows(matrix: csr_array, positions: np.ndarray) -> csr_array:
-    """The rows of a sparse matrix at `positions`, and empty ones for `UNSEEN`."""
-    known = positions != UNSEEN
-    rows = matrix[positions[known]]
-    indptr = rows.indptr[np.concatenate([[0], np.cumsum(known)])]
-    return csr_array((rows.data, rows.indices, indptr), shape=(len(positions), matrix.shape[1]))
-
-
-def pairs_from_rows(
-    rows: Callable[[np.ndarray], np.ndarray], users: np.ndarray, items: np.ndarray, width: int
-) -> np.ndarray:
-    """The scores of pairs, for a model that can only score whole `rows`. An `UNSEEN` item gets zero."""
-    distinct, row_of = np.unique(users, return_inverse=True)
-    scores, order = np.empty(len(users)), np.argsort(row_of)
-    firsts = np.arange(0, len(distinct), max(1, _BLOCK_CELLS // width))
-    for pairs in np.split(order, np.searchsorted(row_of[order], firsts))[1:]:
-        low, high = row_of[pairs[0]], row_of[pairs[-1]] + 1
-        scores[pairs] = rows(distinct[low:high])[row_of[pairs] - low, items[pairs]]
-    return np.where(items == UNSEEN, 0, scores)
-
-
-def _top_by_blocks(
-    rows: Callable[[np.ndarray], np.ndarray], users: np.ndarray, excluded: csr_array, n: int
-) -> Top:
-    top = Top.empty(len(users), n)
-    height = max(1, _BLOCK_CELLS // excluded.shape[1])
-    for start in range(0, len(users), height):
-        span = slice(start, start + height)
-        block = rows(users[span])
-        top.positions[span], top.scores[span] = top_of_block(block, gather_rows(excluded, users[span]), n)
-    return top
 
 
 def _length(n: int, ids: Ids) -> int:
@@ -207,11 +164,11 @@ class Model(ABC):
 
     def top_items(self, users: np.ndarray, n: int) -> Top:
         """Each user's best items of the whole catalogue, less those they have seen."""
-        return _top_by_blocks(self.item_rows, users, self.known.seen, n)
+        return top_by_blocks(self.item_rows, users, self.known.seen, n)
 
     def top_friends(self, users: np.ndarray, n: int) -> Top:
         """Each user's best new friends."""
-        return _top_by_blocks(
+        return top_by_blocks(
             lambda block: np.asarray(sum(self.friend_parts(block).values())),
             users,
             self_and_friends(self.known),

@@ -6,7 +6,6 @@ import pytest
 from scipy.sparse import csr_array
 
 import socialrec_core as sr
-from socialrec_core.models import scoring
 from socialrec_core.models.method import methods
 from socialrec_core.models.params import number
 
@@ -26,7 +25,7 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_of_scores_gives_those_scores(form, monkeypatch):
-    monkeypatch.setattr(scoring, "_BLOCK_CELLS", 60)
+    monkeypatch.setattr("socialrec_core.models.rows._BLOCK_CELLS", 60)
     model = sr.fit(sr.scorer(lambda data: FORMS[form]), DATA)
     expected = np.tile(TABLE[0], (12, 1)) if form in ("vector", "series") else TABLE
     users, items = np.random.default_rng(1).integers(12, size=(2, 50))

@@ -42,7 +42,8 @@ from socialrec_core.models.method import Step
 from socialrec_core.models.params import integer, number, switch
 from socialrec_core.models.parts.friend_paths import shared_items
 from socialrec_core.models.parts.likes import likes_of
-from socialrec_core.models.scoring import Model, gather_rows
+from socialrec_core.models.rows import gather_rows
+from socialrec_core.models.scoring import Model
 from socialrec_core.solvers.nonnegative import Symmetric, Target, ThreeFactors
 from socialrec_core.solvers.objective import Blocks, SplitTerm
 from socialrec_core.solvers.paths import Paths

@@ -20,7 +20,8 @@ from socialrec_core.models.method import Step
 from socialrec_core.models.params import Params, integer, switch
 from socialrec_core.models.parts.friend_paths import self_and_friends, shared_friends, three_steps
 from socialrec_core.models.parts.likes import hated_items, likes_of
-from socialrec_core.models.scoring import Model, gather, gather_rows
+from socialrec_core.models.rows import gather, gather_rows
+from socialrec_core.models.scoring import Model
 from socialrec_core.models.storable import attributes
 from socialrec_core.solvers.objective import Blocks, Iterate, until_converged
 from socialrec_core.solvers.paths import Paths

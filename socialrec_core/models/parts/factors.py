@@ -10,7 +10,8 @@ from socialrec_core.data.sparse import entry_rows, with_values
 from socialrec_core.models.known import Known, Newcomer
 from socialrec_core.models.parts.fold_in import FoldIn
 from socialrec_core.models.parts.likes import list_prior, sunk
-from socialrec_core.models.scoring import Model, gather, gather_rows
+from socialrec_core.models.rows import gather, gather_rows
+from socialrec_core.models.scoring import Model
 from socialrec_core.solvers.losses import Logistic, design
 from socialrec_core.solvers.products import Columns, pair_dots, top_products
 

@@ -15,7 +15,8 @@ from socialrec_core.data.sparse import entry_rows, transpose, with_values
 from socialrec_core.models.known import Newcomer
 from socialrec_core.models.params import switch
 from socialrec_core.models.parts.factors import FactorModel
-from socialrec_core.models.scoring import Model, gather_rows
+from socialrec_core.models.rows import gather_rows
+from socialrec_core.models.scoring import Model
 from socialrec_core.models.storable import attributes, storable
 from socialrec_core.solvers.biases import biases_of
 

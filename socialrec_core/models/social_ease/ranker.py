@@ -9,7 +9,7 @@ from scipy.special import xlogy
 from socialrec_core.compute.blas import serial_blas
 from socialrec_core.compute.top import NOTHING, Top, top_of_block
 from socialrec_core.data.sparse import contains, row_sizes
-from socialrec_core.models.scoring import gather, gather_rows
+from socialrec_core.models.rows import gather, gather_rows
 from socialrec_core.models.social_ease.profiles import Profiles
 from socialrec_core.models.social_ease.signals import Match, Signal, Trait, Walk
 from socialrec_core.models.storable import storable

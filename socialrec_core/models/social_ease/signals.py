@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from socialrec_core.data.ids import UNSEEN
-from socialrec_core.models.scoring import gather_rows
+from socialrec_core.models.rows import gather_rows
 from socialrec_core.models.storable import storable
 from socialrec_core.solvers.matches import closeness, tag_matches
 from socialrec_core.solvers.paths import Paths
