@@ -6,7 +6,7 @@ from socialrec_core.ui.frame.page import start_page
 from socialrec_core.ui.tab import address
 from socialrec_core.ui.train import guide, options, playground, results, what_if
 from socialrec_core.ui.train.lineup import Lineup
-from socialrec_core.ui.widgets import model_controls
+from socialrec_core.ui.widgets import controls, model_controls
 
 tab = start_page()
 editing = tab.recall("view", "", lambda view: view if view == "what-if" and what_if.suits(tab.data) else "")
@@ -39,10 +39,7 @@ with st.sidebar:
     model_controls.parameter_panel(tab, with_sliders=False)
 with toolbar:
     lineup = Lineup.of(tab, protocols, options.rivals(tab, protocols), cold)
-scores, charts, formula = (
-    st.expander(title, key=title, on_change="rerun")
-    for title in ("All scores", "More charts", "How it works")
-)
+scores, charts, formula = map(controls.fold, ("All scores", "More charts", "How it works"))
 with top:
     guide.introduce(tab)
     playground.show(tab, lineup, reruns_when_done=bool(scores.open or charts.open))

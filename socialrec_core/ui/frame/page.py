@@ -63,6 +63,7 @@ def frame(page: st.Page) -> Iterator[None]:
     if not page.url_path:
         _first_screen()
     address.enter(tab, page.title, browser.navigated())
+    tab.page_is_behind = False
     tab.keep(Following).begin_run()
     for problem in plugins.problems:
         st.warning(plain(problem), icon=":material/extension_off:")

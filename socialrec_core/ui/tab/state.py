@@ -56,6 +56,8 @@ class Tab:
 
     location: address.Location = field(default_factory=address.Location)
     has_navigation: bool = False
+    page_is_behind: bool = False
+    """Whether a control has reported a change since the whole page last ran."""
     session: str = field(default_factory=lambda: uuid4().hex)
     token: str = ""
     """The browser's name for its tab, which stays the same from one session to the next."""
@@ -236,6 +238,10 @@ class Tab:
             self.values[key] = address.as_text(value)
         if key in self.location.shown:
             self.location.shown[key] = self.values.get(key)
+
+    def note_change(self) -> None:
+        """Have the page run again, even if the change came with a background request: see `controls`."""
+        self.page_is_behind = True
 
     def complain(self, key: str, problem: object) -> None:
         """Tell the user what is wrong with the value of `key`, if it has just come from a link."""

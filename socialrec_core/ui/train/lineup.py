@@ -40,6 +40,8 @@ class Visit:
     asked: set[str] = field(default_factory=set)
     """On large data: the keys of the background runs that the user has asked for."""
     in_history: set[str] = field(default_factory=set)
+    to_test: list[Recipe] = field(default_factory=list)
+    """The runs whose test scores have just been asked for."""
     tested: list[Run] = field(default_factory=list)
     confirmed: float = 0
     """The number of the browser's last change that has been applied."""

@@ -1,8 +1,7 @@
 """The Train page's Streamlit controls: how runs are scored, and which rivals are drawn."""
 
 from collections.abc import Sequence
-
-import streamlit as st
+from functools import partial
 
 from socialrec_core.evaluation.protocols import PROTOCOLS, possible_protocols
 from socialrec_core.evaluation.runs import Recipe
@@ -57,10 +56,9 @@ def rivals(tab: Tab, scored_by: Sequence[str]) -> tuple[str, ...]:
         if chosen
         else tuple(name for name in model_controls.USUAL_MODELS[scored_by[0]] if name in on_offer)
     )
-    st.button(
+    controls.button(
         "Hide the rivals" if chosen else "Show its rivals",
+        partial(tab.remember, "overlay", usual or None),
         disabled=not (usual or chosen),
-        on_click=tab.remember,
-        args=("overlay", usual or None),
     )
     return chosen

@@ -88,6 +88,7 @@ def _apply(tab: Tab, lineup: Lineup, change: dict[str, Any]) -> None:
 
 def _apply_changes(tab: Tab, lineup: Lineup) -> None:
     visit = tab.keep(Visit)
+    tab.note_change()
     for change in sent("playground", "changes") or ():
         if change["number"] > visit.confirmed:
             visit.confirmed = change["number"]
@@ -172,7 +173,8 @@ class _Correspondence:
         leisure = min(max(_LEISURE_MS, _MS_PER_TAB * RECORDER.viewers), _LONGEST_MS)
         soon = scene or not finished or lineup.main.key in runs
         letter = {"number": next(_numbers), "scene": scene, "runs": runs, "notes": notes}
-        return letter | {"wait": _SOON_MS if soon else leisure} | self._about_main(bool(wants.get("cast")))
+        letter |= {"wait": _SOON_MS if soon else leisure, "pageIsBehind": self.tab.page_is_behind}
+        return letter | self._about_main(bool(wants.get("cast")))
 
 
 @st.fragment

@@ -18,6 +18,7 @@ from socialrec_core.ui.tasks.trained import training
 from socialrec_core.ui.train.lineup import KS, Lineup, Visit, at_usual_lengths
 from socialrec_core.ui.train.playground import RECORDER
 from socialrec_core.ui.train.recording import lines_to_beat, with_training_error
+from socialrec_core.ui.widgets import controls
 from socialrec_core.ui.widgets.display import chart
 from socialrec_core.ui.widgets.text import plain
 
@@ -75,11 +76,12 @@ def final_figures(tab: Tab, lineup: Lineup) -> None:
     if [(run.fingerprint, run.recipe) for run in visit.tested] != [
         (tab.data.fingerprint, each) for each in recipes
     ]:
-        place = st.empty()
-        help = "Retrains on the whole training share and scores data that no curve has seen. Do it last."
-        if not place.button("Score on the test part", help=help, icon=":material/flag:"):
+        asked, visit.to_test = visit.to_test == recipes, []
+        if not asked:
+            help = "Retrains on the whole training share and scores data that no curve has seen. Do it last."
+            ask = partial(setattr, visit, "to_test", recipes)
+            controls.button("Score on the test part", ask, help=help, icon=":material/flag:")
             return
-        place.empty()
         tasks = [training(tab.data, recipe) for recipe in recipes]
         for task in tasks:
             task.resume()

@@ -1,4 +1,9 @@
-"""Widgets from parameter declarations. The URL holds their values, which survive page switches."""
+"""Widgets from parameter declarations. The URL holds their values, which survive page switches.
+
+Train's background requests rerun only a fragment, yet Streamlit sends every control's value with them. That
+value may be the user's new choice, or an old one that the server's answer had not replaced yet. So it is
+never applied: `Tab.note_change` has the browser rerun the whole page, with the values that it shows by then.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
@@ -7,9 +12,11 @@ from inspect import signature
 from typing import Any
 
 import streamlit as st
+from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
 from socialrec_core.data.spec import Spec, Value, unknown, written
 from socialrec_core.models.method import method, methods
+from socialrec_core.ui.tab import browser
 from socialrec_core.ui.tab.state import current_tab
 
 Change = Callable[[Any], None]
@@ -38,11 +45,29 @@ def held(
         options["default" if "default" in takes else "value"] = value
 
     def changed() -> None:
+        if browser.asked_in_background():
+            state[name] = value
+            current_tab().note_change()
         # As in `sent`, the widget may be gone by now.
-        if name in state:
+        elif name in state:
             change(state[name])
 
     widget(label, key=name, on_change=changed, **options)
+
+
+def button(label: str, click: Callable[[], None], **options: Any) -> None:
+    """A button for a page with background requests. `click` is called before the next run."""
+
+    def clicked() -> None:
+        click()
+        current_tab().note_change()
+
+    st.button(label, on_click=clicked, **options)
+
+
+def fold(title: str, key: str | None = None) -> ExpanderContainer:
+    """An expander whose content need only be drawn while it is ``open``."""
+    return st.expander(title, key=key or title, on_change=current_tab().note_change)
 
 
 def sent(key: str, event: str) -> Any:

@@ -119,21 +119,20 @@ def parameter_panel(tab: Tab, model: str | None = None, with_sliders: bool = Tru
     if with_sliders and not params.specs():
         st.caption(f"{method(model).title} has nothing to tune.")
     # These are drawn only while open, because every widget slows the answer to a slider.
-    if repairs and (fold := st.expander("Repairs, one by one", key="repairs", on_change="rerun")).open:
+    if repairs and (fold := controls.fold("Repairs, one by one", "repairs")).open:
         with fold:
             for spec in repairs:
                 parameter_control(tab, model, spec)
-    if (fold := st.expander("More settings", key="more_settings", on_change="rerun")).open:
+    if (fold := controls.fold("More settings", "more_settings")).open:
         with fold:
             for spec in rest:
                 if not spec.is_repair:
                     parameter_control(tab, model, spec)
             split_controls(tab)
-    st.button(
+    controls.button(
         "Restore the preset",
+        partial(tab.set_sliders, model, preset),
         icon=":material/undo:",
         type="tertiary",
         disabled=not params.changes(preset),
-        on_click=tab.set_sliders,
-        args=(model, preset),
     )

@@ -3,6 +3,15 @@
 const post = (window.socialrecPost ??= {});
 // An answer that has not come by now never will, as when the connection dropped.
 const UNANSWERED_MS = 3000;
+// A request that reaches the server together with Back or a change of page would cancel it, so none is sent then.
+const SILENCE_MS = 1000;
+
+if (!post.watchesNavigation) {
+  const hush = () => post.board?.root.isConnected && (post.silentUntil = performance.now() + SILENCE_MS);
+  addEventListener("popstate", hush, true);
+  addEventListener("click", ({ target }) => target.closest?.("a[href]:not([target=_blank])") && hush(), true);
+  post.watchesNavigation = true;
+}
 
 export default function ({ data: letter, setTriggerValue }) {
   let answered = true;
@@ -14,6 +23,7 @@ export default function ({ data: letter, setTriggerValue }) {
     }, wait);
   };
   const ask = () => {
+    if (performance.now() < post.silentUntil) return later(post.silentUntil - performance.now());
     const wants = answered && !post.board?.waiting && post.board?.wants();
     if (!wants) return;
     answered = false;
