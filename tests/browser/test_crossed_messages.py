@@ -58,10 +58,10 @@ def test_a_change_that_leaves_with_a_request_reaches_the_address(page, role, nam
 def test_a_fold_and_a_button_that_leave_with_a_request_show_their_content(page):
     page.locator("summary", has_text="All scores").evaluate(_CLICK_WITH_A_REQUEST)
     button = page.get_by_role("button", name="Score on the test part")
-    expect(button).to_be_visible(timeout=6000)
+    expect(button).to_be_visible()
     at_rest(page)
     button.evaluate(_CLICK_WITH_A_REQUEST)
-    expect(page.get_by_text("· test part")).to_be_visible(timeout=6000)
+    expect(page.get_by_text("· test part")).to_be_visible()
 
 
 def test_a_request_does_not_undo_back(page):
@@ -79,7 +79,7 @@ def test_a_request_does_not_undo_a_change_of_page(page):
     page.evaluate(_REQUEST_JUST_AFTER, ["click", 0])
     page.get_by_role("link", name="Tune", exact=True).click()
     settle(page)
-    expect(page.get_by_role("button", name="Run sweep")).to_be_visible(timeout=6000)
+    expect(page.get_by_role("button", name="Run sweep")).to_be_visible()
     expect(page).to_have_url(re.compile(r"/tune\?.*factors=3"))
 
 

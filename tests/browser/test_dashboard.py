@@ -36,8 +36,8 @@ def test_controls_that_pages_share_show_their_values_after_a_switch(visit):
     page.get_by_role("link", name="Tune", exact=True).click()
     expect(page.get_by_role("button", name="Run sweep")).to_be_visible()
     settle(page)
-    expect(page.get_by_role("combobox", name="Model")).to_have_value("IMF · ratings", timeout=2000)
-    expect(page.get_by_test_id("stSlider").filter(has_text="ω").first).to_contain_text("0.3", timeout=2000)
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("IMF · ratings")
+    expect(page.get_by_test_id("stSlider").filter(has_text="ω").first).to_contain_text("0.3")
 
 
 def test_a_deep_link_on_a_fresh_server_shows_users_text_as_text(visit, start_server, tmp_path):

@@ -23,7 +23,7 @@ def test_a_wheel_built_from_the_source_archive_starts_from_any_folder(visit, sta
     with (package / "dashboard" / "pages" / "data.py").open("a") as script:
         script.write("\nst.text('from the wheel')\n")
     page = visit("data", start_server(env={"PYTHONPATH": str(package.parent)}))
-    expect(page.get_by_text("from the wheel")).to_be_attached(timeout=60_000)
+    expect(page.get_by_text("from the wheel")).to_be_attached()
     expect(page.get_by_text("Synthetic", exact=True).first).to_be_visible()
     expect(page.get_by_role("button", name="Deploy")).to_have_count(0)
     expect(page.get_by_test_id("stApp")).to_have_css("color", "rgb(22, 32, 44)")

@@ -99,9 +99,11 @@ def test_a_sweep_follows_the_split_and_the_address_holds_its_range(visit, start_
     )
 
 
-def test_runs_are_saved_for_a_local_user_and_private_otherwise(visit, server, start_server, tmp_path):
+def test_runs_are_saved_for_a_local_user_and_private_otherwise(visit, start_server, tmp_path):
+    # The shared server's history holds other tests' runs.
+    server = start_server()
     home, name = {"SOCIALREC_HOME": str(server.folder)}, "<b>*mine*</b>"
-    page = visit("train?dataset=classroom&model=mf&factors=3")
+    page = visit("train?dataset=classroom&model=mf&factors=3", server)
     run_ended(page)
     settle(page)
     page.get_by_role("link", name="Tune").click()
@@ -113,7 +115,7 @@ def test_runs_are_saved_for_a_local_user_and_private_otherwise(visit, server, st
     expect(button(page, "Unpin")).to_be_visible()
     exported = downloaded(page, "Export", tmp_path)
 
-    page = visit("tune?tool=history&dataset=classroom")
+    page = visit("tune?tool=history&dataset=classroom", server)
     expect(page.get_by_test_id("stTable")).to_contain_text(name)
     button(page, "Restore").click()
     expect(page).to_have_url(re.compile(r"train\?.*factors=3"))
