@@ -35,7 +35,7 @@ def test_each_action_is_one_step_back_and_the_first_screen_lets_go(visit):
     settle(page)
     assert entries(page) == before + 3
     page.go_back()
-    expect(page.get_by_test_id("stSlider").filter(has_text="threshold")).to_contain_text("0.15")
+    expect(page.get_by_test_id("stSlider").filter(has_text="threshold", visible=True)).to_contain_text("0.15")
     page.go_back()
     expect(model).to_have_value(re.compile("^MF"))
     page.go_back()

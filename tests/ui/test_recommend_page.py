@@ -13,6 +13,7 @@ from socialrec_core.models.method import methods
 from socialrec_core.models.popular import PopularModel
 from socialrec_core.paths import APP_FOLDER
 from socialrec_core.ui.tab import server
+from tests.ui.finding import control
 
 
 def opened(**query):
@@ -47,15 +48,15 @@ def test_a_dataset_too_small_to_split_gives_a_message(monkeypatch):
 def test_searching_picks_the_user():
     name = sr.load("classroom").users.names[7]
     app = opened(model="adamic-adar", view="friends")
-    checked(app.text_input(key="widget:user_search").set_value(name.upper()).run())
-    assert app.selectbox(key="widget:user").value == name
-    checked(app.text_input(key="widget:user_search").set_value("").run())
-    assert app.selectbox(key="widget:user").value == name
+    checked(control(app.text_input, "user_search").set_value(name.upper()).run())
+    assert control(app.selectbox, "user").value == name
+    checked(control(app.text_input, "user_search").set_value("").run())
+    assert control(app.selectbox, "user").value == name
 
 
 def test_it_opens_on_a_list_model_and_a_typical_user():
     data, app = sr.load("films"), opened(dataset="films")
-    user, sizes = app.selectbox(key="widget:user").value, data.interactions["user"].value_counts()
+    user, sizes = control(app.selectbox, "user").value, data.interactions["user"].value_counts()
     assert app.subheader[0].value == "Social EASE" and not app.warning
     assert sizes.quantile(0.25) <= sizes[user] <= sizes.quantile(0.75)
     assert listed(app) == sr.fit("social-ease", data).recommend(user, names=True)["name"].tolist()

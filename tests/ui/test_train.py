@@ -21,6 +21,7 @@ from socialrec_core.ui.train.recorder import Recorder
 from socialrec_core.ui.train.recording import Order
 from socialrec_core.ui.train.responses import flat_note, response, stops_of
 from socialrec_core.ui.train.what_if import Edits
+from tests.ui.finding import control
 
 
 @pytest.fixture(autouse=True)
@@ -179,7 +180,7 @@ def test_divergence_keeps_the_curve_and_names_the_slider():
 def test_each_model_keeps_its_sliders_and_a_preset_puts_them_back():
     app = opened(model="imf", omega=0.2)
     for model in ("mf", "imf"):
-        ran(app.selectbox(key="widget:model").set_value(model).run())
+        ran(control(app.selectbox, "model").set_value(model).run())
     omega = sliders(app)["omega"]
     assert omega["values"][omega["at"]] == 0.2
     assert "omega" not in click(app, "Restore the preset").query_params

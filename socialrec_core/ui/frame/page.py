@@ -31,6 +31,8 @@ _CSS = """<style>
 .js-plotly-plot text { fill-opacity: 1 !important; }
 .js-plotly-plot .infolayer > [class^="g-"] text { opacity: 1 !important; }
 div:has(> .st-key-courier), .st-key-browser_tab { display: none; }
+/* Streamlit keeps a replaced control beside its successor until the script ends. */
+[class*="st-key-widget-"] + [class*="st-key-widget-"][data-retained] { display: none; }
 /* The header's Stop would end the script and leave the page claiming to run. Each task has its own. */
 [data-testid="stStatusWidget"] button { display: none; }
 @media (min-width: 1800px) and (min-height: 900px) { html { font-size: 18px !important; } }
@@ -63,7 +65,6 @@ def frame(page: st.Page) -> Iterator[None]:
     if not page.url_path:
         _first_screen()
     address.enter(tab, page.title, browser.navigated())
-    tab.page_is_behind = False
     tab.keep(Following).begin_run()
     for problem in plugins.problems:
         st.warning(plain(problem), icon=":material/extension_off:")

@@ -1,4 +1,4 @@
-"""What only the browser knows: which tab this is, and what started the current script run."""
+"""What only the browser knows: which tab this is, and whether Back or Forward was pressed."""
 
 from functools import cache
 from pathlib import Path
@@ -39,9 +39,3 @@ def navigated() -> bool:
     """Whether Back or Forward started this script run."""
     context = get_script_run_ctx()
     return not _is_a_browser() or (context is not None and context.is_history_navigation)
-
-
-def asked_in_background() -> bool:
-    """Whether this script run is of a fragment alone, and so leaves the rest of the page as it is."""
-    context = get_script_run_ctx()
-    return context is not None and bool(context.fragment_ids_this_run)

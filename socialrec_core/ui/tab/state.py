@@ -57,7 +57,7 @@ class Tab:
     location: address.Location = field(default_factory=address.Location)
     has_navigation: bool = False
     page_is_behind: bool = False
-    """Whether a control has reported a change since the whole page last ran."""
+    """Whether a control has reported a change since the whole Train page last ran."""
     session: str = field(default_factory=lambda: uuid4().hex)
     token: str = ""
     """The browser's name for its tab, which stays the same from one session to the next."""

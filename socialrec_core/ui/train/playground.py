@@ -173,8 +173,7 @@ class _Correspondence:
         leisure = min(max(_LEISURE_MS, _MS_PER_TAB * RECORDER.viewers), _LONGEST_MS)
         soon = scene or not finished or lineup.main.key in runs
         letter = {"number": next(_numbers), "scene": scene, "runs": runs, "notes": notes}
-        letter |= {"wait": _SOON_MS if soon else leisure, "pageIsBehind": self.tab.page_is_behind}
-        return letter | self._about_main(bool(wants.get("cast")))
+        return letter | {"wait": _SOON_MS if soon else leisure} | self._about_main(bool(wants.get("cast")))
 
 
 @st.fragment
@@ -182,6 +181,8 @@ def _courier(correspondence: _Correspondence) -> None:
     def asked() -> None:
         correspondence.visit.wants = sent("courier", "wants")
 
+    if correspondence.tab.page_is_behind:
+        st.rerun()
     component = st.components.v2.component("courier", js=source(_FOLDER / "courier.js"))
     component(key="courier", data=correspondence.write(), on_wants_change=asked)
 
@@ -189,6 +190,7 @@ def _courier(correspondence: _Correspondence) -> None:
 def show(tab: Tab, lineup: Lineup, reruns_when_done: bool) -> None:
     """Draw the playground. With `reruns_when_done`, the page runs again once its runs have finished."""
     RECORDER.make_way()
+    tab.page_is_behind = False
     visit = tab.keep(Visit)
     if visit.stopped != lineup.main.key:
         visit.stopped = ""

@@ -1,43 +1,54 @@
 """Widgets from parameter declarations. The URL holds their values, which survive page switches.
 
-Train's background requests rerun only a fragment, yet Streamlit sends every control's value with them. That
-value may be the user's new choice, or an old one that the server's answer had not replaced yet. So it is
-never applied: `Tab.note_change` has the browser rerun the whole page, with the values that it shows by then.
+Streamlit may pack a click into one of Train's background requests, which rerun only a fragment. So each
+control calls `Tab.note_change`, and the fragment then reruns the whole page.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from inspect import signature
 from typing import Any
+from uuid import uuid4
 
 import streamlit as st
-from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
 from socialrec_core.data.spec import Spec, Value, unknown, written
 from socialrec_core.models.method import method, methods
-from socialrec_core.ui.tab import browser
 from socialrec_core.ui.tab.state import current_tab
 
 Change = Callable[[Any], None]
 
 # Whole numbers over a wider range are typed, not dragged.
 _MOST_STOPS = 2000
-_HELD = "widget:"
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """What a control last showed, and under which key Streamlit knows it."""
+
+    name: str
+    value: Any
+    label: str | None
 
 
 def held(
     widget: Callable[..., Any], label: str, key: str, value: Any, change: Change, **options: Any
 ) -> None:
-    """Draw any Streamlit widget showing `value`; `change` gets the user's new value before the next run."""
-    name, state = _HELD + key, st.session_state
-    # A list goes on showing the old label of its choice, such as an old count, unless it is sent again.
-    shown = options["format_func"](value) if widget == st.selectbox and "format_func" in options else None
-    relabelled = state.get(f"{name}:label") != shown
-    if name not in state or state[name] != value or relabelled:
-        state[name], state[f"{name}:label"] = value, shown
-    # The browser misses a value that was sent in a run which the next one overtook, or on another page.
-    # It then falls back on the widget's default, and would report that as the user's choice.
+    """Draw any Streamlit widget showing `value`; `change` gets the user's new value before the next run.
+
+    A value that the user did not choose gets a new widget. The browser sends every widget's value with
+    every message, so if the old one were updated, its old value could still arrive and pass for a choice.
+    """
+    state, slot = st.session_state, f"shown:{key}"
+    # A list would go on showing the old label of its choice, such as an old count.
+    text = options["format_func"](value) if widget == st.selectbox and "format_func" in options else None
+    last: _Shown | None = state.get(slot)
+    if last and state.get(last.name, last.value) == value and (last.value != value or last.label == text):
+        name = last.name
+    else:
+        name = f"widget:{key}:{uuid4().hex}"
+    state[slot] = _Shown(name, value, text)
     takes = signature(widget).parameters
     if "index" in takes:
         options["index"] = list(options["options"]).index(value) if value in options["options"] else None
@@ -45,12 +56,10 @@ def held(
         options["default" if "default" in takes else "value"] = value
 
     def changed() -> None:
-        if browser.asked_in_background():
-            state[name] = value
-            current_tab().note_change()
-        # As in `sent`, the widget may be gone by now.
-        elif name in state:
+        # As in `sent`, the widget may be gone or replaced by now.
+        if name in state and state[slot].name == name:
             change(state[name])
+            current_tab().note_change()
 
     widget(label, key=name, on_change=changed, **options)
 
@@ -65,7 +74,7 @@ def button(label: str, click: Callable[[], None], **options: Any) -> None:
     st.button(label, on_click=clicked, **options)
 
 
-def fold(title: str, key: str | None = None) -> ExpanderContainer:
+def fold(title: str, key: str | None = None) -> Any:
     """An expander whose content need only be drawn while it is ``open``."""
     return st.expander(title, key=key or title, on_change=current_tab().note_change)
 

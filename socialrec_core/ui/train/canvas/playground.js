@@ -36,8 +36,7 @@ class Playground {
     return this.unconfirmed.length > 0;
   }
 
-  receive({ scene, cast, runs, notes, baselines, person, pageIsBehind }) {
-    if (pageIsBehind) this.send(this.unconfirmed);
+  receive({ scene, cast, runs, notes, baselines, person }) {
     if (scene && scene.number !== this.scene?.number) this.setScene(scene);
     if (!this.scene) return;
     if (cast) this.mapPanel.setCast(cast);
