@@ -51,20 +51,23 @@ def named(frames: Sequence[pd.DataFrame], items: Ids, notes: list[str]) -> Ids:
 
 def tags_of(
     frames: Sequence[pd.DataFrame], users: Ids, items: Ids, notes: list[str]
-) -> tuple[csr_array, tuple[str, ...], np.ndarray]:
-    """A dataset's `tags`, `tag_names` and `taggings`.
+) -> tuple[csr_array, tuple[str, ...], np.ndarray, np.ndarray | None]:
+    """A dataset's `tags`, `tag_names`, `taggings` and `tagging_times`.
 
-    A frame holds item, tag and perhaps user. Each row counts once, unless a column `restated` is true in it.
+    A frame holds item, tag and perhaps user and time. Each row counts once, unless a column `restated` is
+    true in it.
     """
     tagged = []
     for frame in frames:
         frame = frame.assign(
             giver=users.positions(frame["user"].astype("str").fillna("")) if "user" in frame else UNSEEN,
             restated=frame.get("restated", False),
+            # A row with an empty cell is dropped, and a tag needs no time.
+            time=frame["time"].fillna(-np.inf) if "time" in frame else -np.inf,
         )
-        tagged.append(_about_items(frame, "tags", items, notes, "tag", "giver", "restated"))
+        tagged.append(_about_items(frame, "tags", items, notes, "tag", "giver", "restated", "time"))
     if not sum(map(len, tagged)):
-        return csr_array((len(items), 0)), (), np.empty((0, 3), np.int32)
+        return csr_array((len(items), 0)), (), np.empty((0, 3), np.int32), None
     rows = pd.concat(tagged)
     counts = ~rows["restated"].to_numpy(bool)
     codes, spellings = pd.factorize(rows["tag"].astype("str"), sort=True)
@@ -79,5 +82,7 @@ def tags_of(
     matrix = from_entries(
         triples[counts, 1], triples[counts, 2], np.ones(counts.sum()), (len(items), len(names))
     )
-    taggings = triples[triples[:, 0] != UNSEEN]
-    return matrix, tuple(names), taggings[np.lexsort(taggings.T[::-1])]
+    known = triples[:, 0] != UNSEEN
+    taggings, times = triples[known], rows["time"].to_numpy(np.float64)[known]
+    order = np.lexsort([times, *taggings.T[::-1]])
+    return matrix, tuple(names), taggings[order], times[order] if np.isfinite(times).any() else None

@@ -54,7 +54,7 @@ def from_frames(
                     optionally time, in seconds since 1970
     given           a validation and a test part, each like the interactions
     links           a user, the user they trust, optionally a weight: by position
-    tags            item, tag, optionally the user who gave it
+    tags            item, tag, optionally the user who gave it and the time
     places          place (or item), latitude, longitude, optionally category
     items           item, name
     ==============  ============================================================
@@ -88,7 +88,9 @@ def from_frames(
         for frame in _several(places)
         if "category" in frame
     ]
-    tag_matrix, tag_names, taggings = tags_of([*_several(tags), *categories], user_ids, item_ids, notes)
+    tag_matrix, tag_names, taggings, tagging_times = tags_of(
+        [*_several(tags), *categories], user_ids, item_ids, notes
+    )
     data = Dataset(
         name=name,
         kind=kind,
@@ -103,6 +105,7 @@ def from_frames(
         times=times,
         revisits=revisits,
         taggings=taggings,
+        tagging_times=tagging_times,
         synthetic=synthetic,
     )
     if held:

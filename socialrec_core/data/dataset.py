@@ -72,6 +72,8 @@ class Dataset:
     """A row (stored cell, time, count) for the part of a count that came after its first visit."""
     taggings: np.ndarray = field(default_factory=lambda: np.empty((0, 3), np.int32))
     """A row (user, item, tag) for each time that a known user gave a tag."""
+    tagging_times: np.ndarray | None = None
+    """When each row of `taggings` was given, in seconds since 1970; −∞ if unknown."""
     given: dict[HeldPart, csr_array] = field(default_factory=dict)
     """The validation and test parts that came with the data, each users × items and no part of `matrix`."""
     lowest_liked: float | None = None
@@ -204,24 +206,29 @@ class Dataset:
         What a user did with any other item goes too: its time and their tags on it.
         """
         held = [select_entries(self.matrix, ~cells), *self.given.values()]
-        users, items, tags = self.taggings.T
-        gone = np.any([contains(part, users, items) for part in held], axis=0)
-        counts = self.tags
-        if gone.any():
-            # A tag on rows of ratings counts once however many gave it, and stays while one of them does.
-            given = from_entries(items, tags, np.ones(len(items)), counts.shape)
-            left = from_entries(items[~gone], tags[~gone], np.ones((~gone).sum()), counts.shape)
-            counts = counts.minimum(counts - counts.minimum(given) + left)
+        users, items, _ = self.taggings.T
         return replace(
-            self,
+            self._without_taggings(np.any([contains(part, users, items) for part in held], axis=0)),
             matrix=select_entries(self.matrix, cells),
             times=None if self.times is None else self.times[cells],
             revisits=self.revisits_of(np.flatnonzero(cells)),
-            tags=counts,
-            taggings=self.taggings[~gone],
             given={},
             # A part may miss an end of the scale, and must still agree with the whole on what is liked.
             lowest_liked=self.like_threshold,
+        )
+
+    def _without_taggings(self, gone: np.ndarray) -> "Dataset":
+        if not gone.any():
+            return self
+        (_, items, tags), counts = self.taggings.T, self.tags
+        # A tag on rows of ratings counts once however many gave it, and stays while one of them does.
+        given = from_entries(items, tags, np.ones(len(items)), counts.shape)
+        left = from_entries(items[~gone], tags[~gone], np.ones((~gone).sum()), counts.shape)
+        return replace(
+            self,
+            tags=counts.minimum(counts - counts.minimum(given) + left),
+            taggings=self.taggings[~gone],
+            tagging_times=None if self.tagging_times is None else self.tagging_times[~gone],
         )
 
     def revisits_of(self, cells: np.ndarray) -> np.ndarray:
@@ -233,15 +240,18 @@ class Dataset:
         rows = np.column_stack([places[self.revisits[:, 0].astype(int)], self.revisits[:, 1:]])
         return rows[rows[:, 0] >= 0]
 
-    def counted_before(self, moments: np.ndarray) -> "Dataset":
-        """Without the repeated visits that each user made at or after their own entry of `moments`."""
+    def before(self, moments: np.ndarray) -> "Dataset":
+        """Without each user's repeated visits and tags from their own entry of `moments` onward."""
+        data = self
+        if self.tagging_times is not None:
+            data = self._without_taggings(self.tagging_times >= moments[self.taggings[:, 0]])
         cells, times, counts = self.revisits.T
         cells = cells.astype(int)
         late = times >= moments[entry_rows(self.matrix)[cells]]
         if not late.any():
-            return self
+            return data
         earlier = self.matrix.data - np.bincount(cells[late], counts[late], self.matrix.nnz)
-        return replace(self, matrix=with_values(self.matrix, earlier), revisits=self.revisits[~late])
+        return replace(data, matrix=with_values(self.matrix, earlier), revisits=self.revisits[~late])
 
     @cached_property
     def grades(self) -> csr_array:
@@ -268,6 +278,8 @@ class Dataset:
             # A sum of the rows' hashes does not depend on their order.
             hashes = pd.util.hash_pandas_object(pd.DataFrame(self.revisits), index=False)
             arrays.append([hashes.to_numpy().sum()])
+        if self.tagging_times is not None:
+            arrays.append(self.tagging_times)
         for part in sorted(self.given):
             arrays += [self.given[part].indptr, self.given[part].indices, self.given[part].data]
         digest = hashlib.sha256(f"{self.identity} {sorted(self.given)} {list(map(len, arrays))}".encode())

@@ -55,6 +55,7 @@ def restricted(data: Dataset, users: np.ndarray, items: np.ndarray) -> Dataset:
         if not cells.nnz:
             raise DataError(f"These minimums leave nothing of the given {part} part. Lower one of them.")
     used_tags = np.flatnonzero(column_sizes(tags))
+    taggings, still_there = _renumbered(data.taggings, users, items, used_tags)
     dropped = (
         f"{counted(len(data.users) - len(users), 'user')} and {counted(len(data.items) - len(items), 'item')}"
     )
@@ -65,7 +66,8 @@ def restricted(data: Dataset, users: np.ndarray, items: np.ndarray) -> Dataset:
         matrix=with_values(places, data.matrix.data[kept]),
         times=None if data.times is None else data.times[kept],
         revisits=data.revisits_of(kept),
-        taggings=_renumbered(data.taggings, users, items, used_tags),
+        taggings=taggings,
+        tagging_times=None if data.tagging_times is None else data.tagging_times[still_there],
         given=given,
         links=data.links[users][:, users].sorted_indices(),
         tags=tags[:, used_tags].sorted_indices(),
@@ -76,11 +78,11 @@ def restricted(data: Dataset, users: np.ndarray, items: np.ndarray) -> Dataset:
     )
 
 
-def _renumbered(rows: np.ndarray, *kept: np.ndarray) -> np.ndarray:
-    """The rows whose every position is among its column's sorted `kept`, as positions in those."""
-    rows = rows[np.all([np.isin(column, among) for column, among in zip(rows.T, kept, strict=True)], axis=0)]
-    columns = [np.searchsorted(among, column) for column, among in zip(rows.T, kept, strict=True)]
-    return np.column_stack(columns).astype(np.int32)
+def _renumbered(rows: np.ndarray, *kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows whose every position is among its column's sorted `kept`, renumbered, and a mask of them."""
+    mask = np.all([np.isin(column, among) for column, among in zip(rows.T, kept, strict=True)], axis=0)
+    columns = [np.searchsorted(among, column) for column, among in zip(rows[mask].T, kept, strict=True)]
+    return np.column_stack(columns).astype(np.int32), mask
 
 
 def _survivors(data: Dataset, per_item: int, per_user: int, friends: int) -> tuple[np.ndarray, np.ndarray]:

@@ -31,6 +31,7 @@ def quiet(share: float, message: str) -> None:
 def assemble(readings: list[Reading], mapping: Mapping, name: str, progress: Progress = quiet) -> Dataset:
     """The dataset, or a `Question` if the tables leave room for doubt."""
     check_plan(readings)
+    readings = _without_needless_times(readings)
     used = [reading for reading in readings if reading.role and reading.outline and reading.outline.sample]
     notes = [_describe(reading) for reading in readings]
     tables = list(zip(used, _read_all(used, progress), strict=True))
@@ -63,6 +64,17 @@ def assemble(readings: list[Reading], mapping: Mapping, name: str, progress: Pro
         synthetic=mapping.synthetic,
     )
     return replace(data, notes=(*notes, *data.notes), credit=mapping.credit)
+
+
+def _without_needless_times(readings: list[Reading]) -> list[Reading]:
+    """A tag's time matters only to a split by time, so an odd date is no obstacle where there can be none."""
+    timed = any("time" in each.columns for each in readings if each.role in INTERACTIONS)
+    return [
+        each
+        if each.role != "tags" or (timed and "user" in each.columns)
+        else replace(each, columns={field: at for field, at in each.columns.items() if field != "time"})
+        for each in readings
+    ]
 
 
 def _interactions(

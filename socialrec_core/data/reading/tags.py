@@ -1,4 +1,4 @@
-"""Tags from every table that has some, as rows of item, tag and, where known, the user who gave it."""
+"""Tags from every table that has some, as rows of item, tag and, where known, who gave it and when."""
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from socialrec_core.data.reading.plan import Reading
 from socialrec_core.data.reading.vocabulary import INTERACTIONS
 
 _NO_TAG = ["", "(no genres listed)"]
+_KEY = ["user", "item", "tag"]
 
 
 def tag_tables(
@@ -22,7 +23,7 @@ def tag_tables(
         rows = _spelled(rows, on_rows[0][0], lookups)
         if "user" in rows:
             # Such a tag counts once for its item, however many gave it.
-            rows = rows.drop_duplicates()
+            rows = _earliest(rows)
             rows = rows.assign(restated=rows.duplicated(["item", "tag"]))
         result.append(rows)
     # Format 1 added up the tables that it listed, even if they held the same rows.
@@ -30,7 +31,7 @@ def tag_tables(
     earlier: list[np.ndarray] = []
     for reading, frame in tagged:
         if reading.role == "tags":
-            rows = frame[[field for field in ("user", "item", "tag") if field in frame]]
+            rows = frame.filter([*_KEY, "time"])
             if reading.entry.file not in listed and len(tagged) > 1:
                 rows = _not_seen(rows, earlier, notes)
             result.append(_spelled(rows, reading, lookups))
@@ -39,20 +40,25 @@ def tag_tables(
     return result
 
 
+def _earliest(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each user's tag on an item once, at the time when it was first given."""
+    return (rows.sort_values("time", kind="stable") if "time" in rows else rows).drop_duplicates(_KEY)
+
+
 def _from_interactions(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """A column that is the same on all of an item's rows describes the item. Any other is the users' own."""
     distinct = pd.concat([frame[["item", "tag"]].drop_duplicates() for frame in frames]).drop_duplicates()
     rows = distinct
     # Where few items have two rows, the column has had little chance to differ.
     if distinct["item"].duplicated().any() or 4 * len(distinct) > 3 * sum(map(len, frames)):
-        rows = pd.concat([frame[["user", "item", "tag"]].dropna().drop_duplicates() for frame in frames])
+        rows = pd.concat([_earliest(frame.filter([*_KEY, "time"]).dropna(subset=_KEY)) for frame in frames])
     rows.attrs = frames[0].attrs
     return rows
 
 
 def _not_seen(rows: pd.DataFrame, earlier: list[np.ndarray], notes: list[str]) -> pd.DataFrame:
     """Without a user's tags that an earlier table has too, or without any if it is that table again."""
-    keys = pd.util.hash_pandas_object(rows, index=False).to_numpy()
+    keys = pd.util.hash_pandas_object(rows.filter(_KEY), index=False).to_numpy()
     again = np.zeros(len(rows), bool)
     for other in earlier:
         if "user" in rows or np.array_equal(np.sort(keys), np.sort(other)):

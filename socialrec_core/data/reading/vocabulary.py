@@ -27,7 +27,7 @@ ROLES = {
     "trust": Role("Trust: directed links", ("user", "friend"), ("weight",), 1),
     "friends": Role("Friends: mutual links", ("user", "friend"), ("weight",), 1),
     "links": Role("Links: mutual if all are listed both ways", ("user", "friend"), ("weight",), 1),
-    "tags": Role("Item tags", ("item", "tag"), ("user",)),
+    "tags": Role("Item tags", ("item", "tag"), ("user", "time")),
     "places": Role("Place coordinates", ("item", "latitude", "longitude"), ("tag", "name"), 1),
     "items": Role("Item names", ("item",), _ABOUT_ITEM, 2),
     "tag_names": Role("Names of tag ids", ("tag", "name")),

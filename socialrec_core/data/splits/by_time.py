@@ -54,7 +54,7 @@ class ByTime(Splitter):
             held = _latest(times, train, share)
             train &= ~held
         past, future = cut(data, train, held)
-        return past.counted_before(np.full(len(data.users), times[held].min())), future
+        return past.before(np.full(len(data.users), times[held].min())), future
 
     @property
     def label(self) -> str:

@@ -32,7 +32,7 @@ class LastOut(Splitter):
         past, future = cut(data, train, ~first & (later == self.steps_back))
         moments = np.full(len(data.users), np.inf)
         np.minimum.at(moments, users[~train], times_of(data)[~train])
-        return past.counted_before(moments), future
+        return past.before(moments), future
 
     @property
     def label(self) -> str:

@@ -29,7 +29,7 @@ _FIELDS = {
     "weight": "How strong the link is. Zero or less is distrust, and is dropped.",
     "name": "What to show in place of the id.",
     "tag": "A tag, genre or category, or several in one cell.",
-    "time": "When it happened. The newest rating wins, and the data can be split by time.",
+    "time": "When it happened. The newest rating wins, and a split by time leaves out what came later.",
     "latitude": "Degrees north, from −90 to 90.",
     "longitude": "Degrees east, from −180 to 180.",
 }
