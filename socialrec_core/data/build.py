@@ -54,6 +54,7 @@ def from_frames(
                     optionally time, in seconds since 1970
     given           a validation and a test part, each like the interactions
     links           a user, the user they trust, optionally a weight: by position
+                    optionally a column time
     tags            item, tag, optionally the user who gave it and the time
     places          place (or item), latitude, longitude, optionally category
     items           item, name
@@ -71,7 +72,9 @@ def from_frames(
     for frame in held.values():
         _require_same_ids(frame, interactions)
     if links is not None and len(links):
-        links = links.iloc[:, :3].set_axis(["user", "friend", "weight"][: links.shape[1]], axis=1)
+        plain = links.drop(columns="time", errors="ignore").iloc[:, :3]
+        plain = plain.set_axis(["user", "friend", "weight"][: plain.shape[1]], axis=1)
+        links = plain.assign(time=links["time"].to_numpy()) if "time" in links else plain
         links = checked(links, "links", "user", "friend")
         require_match(links, ["user", "friend"], raters, "user")
         _refuse_decimal_ids(links, ["user", "friend"], raters)
@@ -106,6 +109,7 @@ def from_frames(
         revisits=revisits,
         taggings=taggings,
         tagging_times=tagging_times,
+        link_times=_link_times(links, directed, user_ids),
         synthetic=synthetic,
     )
     if held:
@@ -247,6 +251,16 @@ def _links(
     links = links.maximum(transpose(links))
     notes.append(f"{counted(len(frame), 'link row')} read as {counted(links.nnz // 2, 'mutual friendship')}.")
     return links, False
+
+
+def _link_times(frame: pd.DataFrame | None, directed: bool, users: Ids) -> np.ndarray:
+    if frame is None or frame.empty or "time" not in frame:
+        return np.empty((0, 3))
+    ends = {end: positions_of(frame[end], users) for end in ("user", "friend")}
+    rows = pd.DataFrame(ends | {"time": frame["time"].to_numpy(np.float64)}).dropna()
+    if not directed:
+        rows = pd.concat([rows, rows.rename(columns={"user": "friend", "friend": "user"})])
+    return rows.groupby(["user", "friend"], as_index=False).min().to_numpy(np.float64)
 
 
 def _lookalikes(ids: Ids, noun: str) -> list[str]:

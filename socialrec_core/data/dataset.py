@@ -74,6 +74,8 @@ class Dataset:
     """A row (user, item, tag) for each time that a known user gave a tag."""
     tagging_times: np.ndarray | None = None
     """When each row of `taggings` was given, in seconds since 1970; −∞ if unknown."""
+    link_times: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    """A row (user, friend, time) for each link that has a time: when it was first made."""
     given: dict[HeldPart, csr_array] = field(default_factory=dict)
     """The validation and test parts that came with the data, each users × items and no part of `matrix`."""
     lowest_liked: float | None = None
@@ -241,17 +243,29 @@ class Dataset:
         return rows[rows[:, 0] >= 0]
 
     def before(self, moments: np.ndarray) -> "Dataset":
-        """Without each user's repeated visits and tags from their own entry of `moments` onward."""
-        data = self
-        if self.tagging_times is not None:
-            data = self._without_taggings(self.tagging_times >= moments[self.taggings[:, 0]])
+        """Without each user's repeated visits, tags and links from their own entry of `moments` onward."""
+        data = self._visited_before(moments)._linked_before(moments)
+        if self.tagging_times is None:
+            return data
+        return data._without_taggings(self.tagging_times >= moments[self.taggings[:, 0]])
+
+    def _linked_before(self, moments: np.ndarray) -> "Dataset":
+        ends = self.link_times[:, :2].astype(np.int32)
+        late = self.link_times[:, 2] >= moments[ends].min(axis=1)
+        if not late.any():
+            return self
+        made_later = from_entries(ends[late, 0], ends[late, 1], np.ones(late.sum()), self.links.shape)
+        links = select_entries(self.links, ~contains(made_later, entry_rows(self.links), self.links.indices))
+        return replace(self, links=links, link_times=self.link_times[~late])
+
+    def _visited_before(self, moments: np.ndarray) -> "Dataset":
         cells, times, counts = self.revisits.T
         cells = cells.astype(int)
         late = times >= moments[entry_rows(self.matrix)[cells]]
         if not late.any():
-            return data
+            return self
         earlier = self.matrix.data - np.bincount(cells[late], counts[late], self.matrix.nnz)
-        return replace(data, matrix=with_values(self.matrix, earlier), revisits=self.revisits[~late])
+        return replace(self, matrix=with_values(self.matrix, earlier), revisits=self.revisits[~late])
 
     @cached_property
     def grades(self) -> csr_array:
@@ -280,6 +294,8 @@ class Dataset:
             arrays.append([hashes.to_numpy().sum()])
         if self.tagging_times is not None:
             arrays.append(self.tagging_times)
+        if len(self.link_times):
+            arrays.append(self.link_times)
         for part in sorted(self.given):
             arrays += [self.given[part].indptr, self.given[part].indices, self.given[part].data]
         digest = hashlib.sha256(f"{self.identity} {sorted(self.given)} {list(map(len, arrays))}".encode())

@@ -56,6 +56,7 @@ def restricted(data: Dataset, users: np.ndarray, items: np.ndarray) -> Dataset:
             raise DataError(f"These minimums leave nothing of the given {part} part. Lower one of them.")
     used_tags = np.flatnonzero(column_sizes(tags))
     taggings, still_there = _renumbered(data.taggings, users, items, used_tags)
+    linked, still_linked = _renumbered(data.link_times[:, :2], users, users)
     dropped = (
         f"{counted(len(data.users) - len(users), 'user')} and {counted(len(data.items) - len(items), 'item')}"
     )
@@ -70,6 +71,7 @@ def restricted(data: Dataset, users: np.ndarray, items: np.ndarray) -> Dataset:
         tagging_times=None if data.tagging_times is None else data.tagging_times[still_there],
         given=given,
         links=data.links[users][:, users].sorted_indices(),
+        link_times=np.column_stack([linked, data.link_times[still_linked, 2]]),
         tags=tags[:, used_tags].sorted_indices(),
         tag_names=tuple(data.tag_names[tag] for tag in used_tags),
         coordinates=data.coordinates[items],

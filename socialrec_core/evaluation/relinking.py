@@ -53,4 +53,5 @@ def _relinked(data: Dataset, links: Links, seed: int) -> Dataset:
     moved = np.arange(len(data.users))
     moved[linked] = np.random.default_rng(seed).permutation(linked)
     ends = moved[entry_rows(data.links)], moved[data.links.indices]
-    return replace(data, links=from_entries(*ends, data.links.data, data.links.shape))
+    times = np.column_stack([moved[data.link_times[:, :2].astype(int)], data.link_times[:, 2]])
+    return replace(data, links=from_entries(*ends, data.links.data, data.links.shape), link_times=times)

@@ -16,7 +16,7 @@ from socialrec_core.compute.stopping import checkpoint
 from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.data.spec import Value, written
 from socialrec_core.data.splits import ALL_DATA, Holdout, Split, Splitter, split, splitter
-from socialrec_core.errors import DivergenceError
+from socialrec_core.errors import DataError, DivergenceError
 from socialrec_core.evaluation.groups import checked_cold
 from socialrec_core.evaluation.metrics import ByUser
 from socialrec_core.evaluation.protocols import (
@@ -268,6 +268,8 @@ class Runner:
         # An interrupted generator cannot go on. Training is seeded, so a new one retraces its steps.
         steps, self._steps = self._steps, None
         if steps is None:
+            if reason := recipe.method.lacks_after_split(self.data, self.parts.train):
+                raise DataError(reason)
             steps = train(recipe.method, self.parts.train, recipe.preset, recipe.seed, **dict(recipe.values))
             for _ in curve:
                 checkpoint()

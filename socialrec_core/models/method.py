@@ -120,6 +120,12 @@ class Method(Generic[P]):
         missing = [PART_NAMES[part] for part in self.needs if not data.has(part)]
         return f"{self.title} needs {' and '.join(missing)}, and this dataset has none." if missing else ""
 
+    def lacks_after_split(self, data: Dataset, train: Dataset) -> str:
+        """Why this model cannot train on the part `train`, if a split took all of something that it needs."""
+        gone = " and ".join(PART_NAMES[part] for part in self.needs if data.has(part) and not train.has(part))
+        advice = "Choose another split or, if their times are not when they were made, load them without."
+        return f"{self.title} needs {gone}, and this split leaves none for training. {advice}" if gone else ""
+
 
 ModelName = str | Method
 """A model's name, or the model itself."""

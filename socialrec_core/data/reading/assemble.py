@@ -67,11 +67,11 @@ def assemble(readings: list[Reading], mapping: Mapping, name: str, progress: Pro
 
 
 def _without_needless_times(readings: list[Reading]) -> list[Reading]:
-    """A tag's time matters only to a split by time, so an odd date is no obstacle where there can be none."""
+    """Only a split by time needs the times of tags and links. Without one, an odd date is no obstacle."""
     timed = any("time" in each.columns for each in readings if each.role in INTERACTIONS)
     return [
         each
-        if each.role != "tags" or (timed and "user" in each.columns)
+        if each.role in INTERACTIONS or (timed and "user" in each.columns)
         else replace(each, columns={field: at for field, at in each.columns.items() if field != "time"})
         for each in readings
     ]

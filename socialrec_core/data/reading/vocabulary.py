@@ -24,9 +24,9 @@ ROLES = {
     "checkins": Role(
         "Counts: visits, plays or clicks", ("user", "item"), ("visits", *_ABOUT_ITEM, "time"), 1
     ),
-    "trust": Role("Trust: directed links", ("user", "friend"), ("weight",), 1),
-    "friends": Role("Friends: mutual links", ("user", "friend"), ("weight",), 1),
-    "links": Role("Links: mutual if all are listed both ways", ("user", "friend"), ("weight",), 1),
+    "trust": Role("Trust: directed links", ("user", "friend"), ("weight", "time"), 1),
+    "friends": Role("Friends: mutual links", ("user", "friend"), ("weight", "time"), 1),
+    "links": Role("Links: mutual if all are listed both ways", ("user", "friend"), ("weight", "time"), 1),
     "tags": Role("Item tags", ("item", "tag"), ("user", "time")),
     "places": Role("Place coordinates", ("item", "latitude", "longitude"), ("tag", "name"), 1),
     "items": Role("Item names", ("item",), _ABOUT_ITEM, 2),

@@ -63,7 +63,7 @@ class Splitter(ABC):
         """The data to train on, and the values to predict."""
 
     def friendships(self, count: int) -> Masks:
-        """Links carry no time and come with no test part, so they are split at random."""
+        """Links seldom have times, and come with no test part, so they are split at random."""
         return self.at_random(count, TRAIN_SHARE, fold=0, stream=1)
 
     @property
@@ -151,5 +151,5 @@ def split(data: Dataset, holdout: Splitter) -> Split:
         return Split(train, held, csr_array(data.links.shape))
     friendships, of_friend = np.unique(_friendship_of(data.friends), return_inverse=True)
     kept, hidden = holdout.friendships(len(friendships))
-    links = select_entries(data.links, kept[np.searchsorted(friendships, _friendship_of(data.links))])
+    links = select_entries(train.links, kept[np.searchsorted(friendships, _friendship_of(train.links))])
     return Split(replace(train, links=links), held, select_entries(data.friends, hidden[of_friend]))
