@@ -1,7 +1,10 @@
 """The one writer of tables: CSV for spreadsheets, and Parquet where ids must stay exact."""
 
+import io
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -34,6 +37,14 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 def to_parquet(frame: pd.DataFrame) -> bytes:
     """Parquet without the index, for programs. Every id and number stays exactly as it is."""
     return frame.rename(columns=str).to_parquet(index=False)
+
+
+def to_zip(tables: Mapping[str, pd.DataFrame], suffix: str) -> bytes:
+    """A zip with a file for each table, by its name. `suffix` is csv or parquet."""
+    with ZipFile(stream := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, table in tables.items():
+            archive.writestr(f"{name}.{suffix}", to_csv(table) if suffix == "csv" else to_parquet(table))
+    return stream.getvalue()
 
 
 def write_table(frame: pd.DataFrame, path: str | PathLike[str]) -> None:

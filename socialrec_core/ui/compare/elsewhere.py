@@ -1,17 +1,15 @@
 """Results made elsewhere on the Compare page: the split goes out, and predictions or lists come back."""
 
-import io
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePath
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
 import streamlit as st
 
-from socialrec_core.data.export import to_csv, to_parquet
+from socialrec_core.data.export import to_zip
 from socialrec_core.data.reading.results import read_table
 from socialrec_core.data.splits.export import split_tables
 from socialrec_core.errors import SocialrecError
@@ -68,12 +66,8 @@ class Uploads:
             own[next(name for name in names if name not in own)] = _Upload(table)
 
 
-def _zipped_split(contest: Contest, write: Callable[[pd.DataFrame], bytes], suffix: str) -> bytes:
-    content = io.BytesIO()
-    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
-        for name, table in split_tables(contest.data, contest.comparison.holdouts[0]).items():
-            archive.writestr(f"{name}.{suffix}", write(table))
-    return content.getvalue()
+def _zipped_split(contest: Contest, suffix: str) -> bytes:
+    return to_zip(split_tables(contest.data, contest.comparison.holdouts[0]), suffix)
 
 
 def with_uploads(tab: Tab, contest: Contest, where: Any) -> Contest:
@@ -84,11 +78,9 @@ def with_uploads(tab: Tab, contest: Contest, where: Any) -> Contest:
         st.caption("Train your own model on this split's training part, and add what it predicts.")
         with st.container(horizontal=True, gap="xsmall"):
             help = "The training and test parts and the links, in a zip."
-            download("Split as CSV", partial(_zipped_split, contest, to_csv, "csv"), "split.zip", help)
+            download("Split as CSV", partial(_zipped_split, contest, "csv"), "split.zip", help)
             help = "The same as Parquet, which keeps ids such as @v1 exact."
-            download(
-                "Split as Parquet", partial(_zipped_split, contest, to_parquet, "parquet"), "split.zip", help
-            )
+            download("Split as Parquet", partial(_zipped_split, contest, "parquet"), "split.zip", help)
         lists = contest.comparison.protocols[0] == "top-n"
         label = "Lists: user, item, rank" if lists else "Predictions: user, item, prediction"
         key = f"results:{uploads.batches}"

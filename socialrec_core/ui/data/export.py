@@ -1,14 +1,12 @@
 """The current split as files, for other programs to train and score on."""
 
-import io
 import re
-import zipfile
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from socialrec_core.data.export import to_csv, to_parquet
+from socialrec_core.data.export import to_zip
 from socialrec_core.data.splits.export import split_tables
 from socialrec_core.errors import SocialrecError
 from socialrec_core.ui.frame.picker import choose_split
@@ -48,12 +46,5 @@ def show(tab: Tab) -> None:
         show_table(pd.DataFrame(sizes))
         stem = re.sub(r"\W+", "-", f"{tab.data.name} {holdout.kind} split").strip("-")
         download(
-            "Download the split", partial(_zipped, tables, suffix), f"{stem}.zip", "A zip of these files."
+            "Download the split", partial(to_zip, tables, suffix), f"{stem}.zip", "A zip of these files."
         )
-
-
-def _zipped(tables: dict[str, pd.DataFrame], suffix: str) -> bytes:
-    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, table in tables.items():
-            archive.writestr(f"{name}.{suffix}", to_csv(table) if suffix == "csv" else to_parquet(table))
-    return stream.getvalue()

@@ -1,6 +1,5 @@
 """What only the browser knows: which tab this is, and whether Back or Forward was pressed."""
 
-from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -8,11 +7,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from socialrec_core.ui.tab import shelf
 from socialrec_core.ui.tab.state import Tab
-
-
-@cache
-def _script() -> str:
-    return Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+from socialrec_core.ui.widgets.source import source
 
 
 def _is_a_browser() -> bool:
@@ -24,7 +19,7 @@ def identify(tab: Tab) -> None:
     """Give the tab its shelf. A new connection's first run ends here, and the browser's answer starts one."""
     if not _is_a_browser():
         return
-    component = st.components.v2.component("tab", js=_script())
+    component = st.components.v2.component("tab", js=source(Path(__file__).with_suffix(".js")))
     token = component(key="browser_tab", data={"session": tab.session}, on_token_change=lambda: None).get(
         "token"
     )

@@ -25,7 +25,8 @@ from socialrec_core.ui.train.recorder import Recorder
 from socialrec_core.ui.train.recording import Order
 from socialrec_core.ui.train.responses import LARGE_INTERACTIONS, flat_note
 from socialrec_core.ui.widgets.controls import sent
-from socialrec_core.ui.widgets.taste_view import map_component, source
+from socialrec_core.ui.widgets.source import source
+from socialrec_core.ui.widgets.taste_view import map_component
 
 RECORDER = Recorder(any_running)
 URL_KEYS = ("slow", "deck", "person")

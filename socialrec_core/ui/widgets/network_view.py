@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -12,17 +11,13 @@ from socialrec_core.graphs.networks import Network
 from socialrec_core.plots.network_scene import EDGE_KINDS, Scene
 from socialrec_core.ui.tab.state import current_tab
 from socialrec_core.ui.widgets.controls import sent
+from socialrec_core.ui.widgets.source import source
 from socialrec_core.ui.widgets.text import plain
 
 _FOLDER = Path(__file__).with_name("network_canvas")
 _MATCHES_OFFERED = 6
 
 Pick = Callable[[int | None], None]
-
-
-@cache
-def _source(*names: str) -> str:
-    return "\n".join((_FOLDER / name).read_text(encoding="utf-8") for name in names)
 
 
 def show_scene(
@@ -53,7 +48,10 @@ def show_scene(
 
     # Registering the same source again is free, and a new Streamlit runtime, as in tests, needs it.
     canvas = st.components.v2.component(
-        "network", html=_source("view.html"), css=_source("view.css"), js=_source("paint.js", "view.js")
+        "network",
+        html=source(_FOLDER / "view.html"),
+        css=source(_FOLDER / "view.css"),
+        js=source(_FOLDER / "paint.js", _FOLDER / "view.js"),
     )
     data = {"scene": scene.content | {"subject": subject}, "selected": selected, "height": height}
     canvas(key=key, data=data | {"hidden": hidden}, on_picked_change=picked, on_toggled_change=toggled)

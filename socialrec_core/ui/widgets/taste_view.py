@@ -1,7 +1,6 @@
 """The map of taste as a component. Its scripts are in taste_canvas/, and other components build on them."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +8,10 @@ import numpy as np
 import streamlit as st
 
 from socialrec_core.plots import taste_map
+from socialrec_core.ui.widgets.source import source
 
 _FOLDER = Path(__file__).with_name("taste_canvas")
 _SHARED = tuple(_FOLDER / f"{name}.js" for name in ("dom", "labels", "paint", "taste_map"))
-
-
-@cache
-def source(*files: Path) -> str:
-    """The files' text, joined. A component's inline script cannot import others."""
-    return "\n".join(file.read_text(encoding="utf-8") for file in files)
 
 
 def map_component(name: str, folder: Path, scripts: Sequence[str]) -> Callable[..., Any]:
