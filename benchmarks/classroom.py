@@ -89,7 +89,7 @@ class Student:
     async def ask(self, deadline: float = np.inf) -> None:
         """Wait as long as the server said, then ask for the runs that are missing."""
         await asyncio.sleep(max(min(self.wait, deadline - time.monotonic()), 0))
-        stops = [key for slider in self.scene["sliders"][:_SLIDERS_IN_VIEW] for key in slider["keys"]]
+        stops = [*slider["keys"] for slider in self.scene["sliders"][:_SLIDERS_IN_VIEW]]
         keys = [key for key in stops if not self.runs.get(key, {}).get("done")]
         keys = keys if self.finished else [self.scene["main"]["key"], *keys]
         if time.monotonic() < deadline:
@@ -131,7 +131,7 @@ async def _lesson(url: str, process: psutil.Process, tabs: int, seconds: float) 
     while not students.done():
         peak = max(peak, process.memory_info().rss)
         await asyncio.sleep(0.5)
-    return [move for moves in await students for move in moves], peak / 1e9
+    return [*moves for moves in await students], peak / 1e9
 
 
 def _alone(data: sr.Dataset, query: str) -> float:

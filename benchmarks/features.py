@@ -154,7 +154,7 @@ def main(names: tuple[str, ...] = (*DATASETS, *SIZES)) -> None:
         for name in names
     )
     header("", *titles)
-    for feature in dict.fromkeys(feature for cells in columns for feature in cells):
+    for feature in dict.fromkeys(*cells for cells in columns):
         row(feature, *(cells.get(feature, "") for cells in columns))
 
 

@@ -31,7 +31,7 @@ class Charts(dict[str, Chart]):
     """Plotly figures by title. A notebook shows them all."""
 
     @classmethod
-    def of(cls, figures: Iterable[tuple[str, go.Figure]]) -> "Charts":
+    def of(cls, figures: Iterable[tuple[str, go.Figure]]) -> Charts:
         return cls({title: Chart(figure).update_layout(template="plotly_white") for title, figure in figures})
 
     def __repr__(self) -> str:

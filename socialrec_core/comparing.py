@@ -36,7 +36,7 @@ class Standings(pd.DataFrame):
     _metadata = ["_contest", "_results"]  # noqa: RUF012
 
     @classmethod
-    def of(cls, contest: Contest, results: Results) -> "Standings":
+    def of(cls, contest: Contest, results: Results) -> Standings:
         table = contest.ranked(results).table(results, contest.metric)
         standings = cls(table.assign(model=table.model.map(contest.names)).set_index("model"))
         standings._contest, standings._results = contest, results

@@ -128,7 +128,7 @@ class _Work:
         folds, results = self.arguments.folds, Results()
         if not (rows := results_page.accuracy_jobs(data, model, tables, folds, self.arguments.seed)):
             return
-        jobs = [job for row in rows.values() for job in row]
+        jobs = [*row for row in rows.values()]
         working.work_through(data, jobs, results, self.executor, model)
         for table in jobs[0].recipe.protocols:
             cells = {row: results_page.accuracy_cell(table, each, results) for row, each in rows.items()}

@@ -4,12 +4,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import TypeVar
 
 import scipy.special  # noqa: F401  This loads NumPy's and SciPy's BLAS before the controller looks for them.
 from threadpoolctl import ThreadpoolController
-
-T = TypeVar("T")
 
 _controller = cache(ThreadpoolController)
 _lock, _limit, _holders = threading.Lock(), ExitStack(), 0
@@ -32,7 +29,7 @@ def serial_blas() -> Iterator[None]:
                 _limit.close()
 
 
-def serially(values: Iterator[T]) -> Iterator[T]:
+def serially[T](values: Iterator[T]) -> Iterator[T]:
     """`values`, each computed under `serial_blas`. The limit is lifted between one value and the next."""
     while True:
         with serial_blas():

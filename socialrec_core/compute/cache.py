@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import cachetools
 import numpy as np
@@ -16,9 +16,6 @@ from socialrec_core.compute.stopping import checkpoint
 CACHE_BYTES = 768 * 2**20
 # Charged to every entry, so that many tiny ones are bounded too.
 _ENTRY_BYTES = 64 * 2**10
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 def size_in_bytes(value: Any, seen: set[int] | None = None) -> int:
@@ -46,7 +43,7 @@ _cache: cachetools.LRUCache[Hashable, Any] = cachetools.LRUCache(
 _ready = threading.Condition()
 
 
-def cached(function: Callable[P, T]) -> Callable[P, T]:
+def cached[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Remember a pure function's results. Callers share them, so nobody may change one.
 
     Arguments are hashable, or have a ``fingerprint`` of their content as a dataset does.

@@ -24,7 +24,7 @@ class Top(NamedTuple):
     scores: np.ndarray
 
     @classmethod
-    def empty(cls, rows: int, n: int) -> "Top":
+    def empty(cls, rows: int, n: int) -> Top:
         return cls(np.full((rows, n), NOTHING, np.int32), np.full((rows, n), -np.inf))
 
 

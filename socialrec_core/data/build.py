@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -31,7 +30,7 @@ from socialrec_core.data.sparse import (
 )
 from socialrec_core.errors import DataError
 
-Frames: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame] | None
+type Frames = pd.DataFrame | Sequence[pd.DataFrame] | None
 
 
 def from_frames(

@@ -156,7 +156,7 @@ class Dataset:
         low, high = self.scale
         return float(np.nextafter((low + high) / 2, np.inf)) if low < high else -np.inf
 
-    def with_liked(self, liked: Liked | str) -> "Dataset":
+    def with_liked(self, liked: Liked | str) -> Dataset:
         """The same data under another rule for which ratings count as liked.
 
         List models aim at liked items, and only those are hits when lists are scored. `liked` is
@@ -202,7 +202,7 @@ class Dataset:
         """The cells of `matrix` that list models aim at. The rest are disliked."""
         return self.only_liked(self.matrix)
 
-    def keeping(self, cells: np.ndarray) -> "Dataset":
+    def keeping(self, cells: np.ndarray) -> Dataset:
         """A training part: the stored cells where the mask `cells` is true, with every id in its place.
 
         What a user did with any other item goes too: its time and their tags on it.
@@ -219,7 +219,7 @@ class Dataset:
             lowest_liked=self.like_threshold,
         )
 
-    def _without_taggings(self, gone: np.ndarray) -> "Dataset":
+    def _without_taggings(self, gone: np.ndarray) -> Dataset:
         if not gone.any():
             return self
         (_, items, tags), counts = self.taggings.T, self.tags
@@ -242,14 +242,14 @@ class Dataset:
         rows = np.column_stack([places[self.revisits[:, 0].astype(int)], self.revisits[:, 1:]])
         return rows[rows[:, 0] >= 0]
 
-    def before(self, moments: np.ndarray) -> "Dataset":
+    def before(self, moments: np.ndarray) -> Dataset:
         """Without each user's repeated visits, tags and links from their own entry of `moments` onward."""
         data = self._visited_before(moments)._linked_before(moments)
         if self.tagging_times is None:
             return data
         return data._without_taggings(self.tagging_times >= moments[self.taggings[:, 0]])
 
-    def _linked_before(self, moments: np.ndarray) -> "Dataset":
+    def _linked_before(self, moments: np.ndarray) -> Dataset:
         ends = self.link_times[:, :2].astype(np.int32)
         late = self.link_times[:, 2] >= moments[ends].min(axis=1)
         if not late.any():
@@ -258,7 +258,7 @@ class Dataset:
         links = select_entries(self.links, ~contains(made_later, entry_rows(self.links), self.links.indices))
         return replace(self, links=links, link_times=self.link_times[~late])
 
-    def _visited_before(self, moments: np.ndarray) -> "Dataset":
+    def _visited_before(self, moments: np.ndarray) -> Dataset:
         cells, times, counts = self.revisits.T
         cells = cells.astype(int)
         late = times >= moments[entry_rows(self.matrix)[cells]]

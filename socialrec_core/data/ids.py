@@ -59,7 +59,7 @@ class Ids:
         exact = 2 * (self.labels[found] == text) + (self.names[found].str.lower() == text.lower())
         return found[np.lexsort((-merit[found], -exact))]
 
-    def take(self, positions: np.ndarray) -> "Ids":
+    def take(self, positions: np.ndarray) -> Ids:
         return Ids(self.labels[positions], self.names[positions])
 
     def _mixed_positions(self, asked: pd.Index) -> np.ndarray:

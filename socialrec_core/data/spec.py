@@ -114,7 +114,7 @@ class Spec:
         else:
             try:
                 amount = float(value) if isinstance(value, str | numbers.Real) else np.nan
-            except (ValueError, OverflowError):
+            except ValueError, OverflowError:
                 amount = np.nan
             if self.low <= amount <= self.high and (self.kind == "number" or amount.is_integer()):
                 return amount if self.kind == "number" else int(amount)

@@ -55,7 +55,7 @@ class Comparison:
         cold: int | None = None,
         watch: Watch = END_ONLY,
         baseline: bool = True,
-    ) -> "Comparison":
+    ) -> Comparison:
         """The model, preset and values of each recipe, beside each protocol's trivial `baseline`.
 
         They are scored on the test part of `holdout`, by default a random split, or on its `folds`.
@@ -88,13 +88,13 @@ class Comparison:
         }
         return cls(rows, references, tuple(protocols), tuple(holdouts))
 
-    def against(self, rival: str) -> "Comparison":
+    def against(self, rival: str) -> Comparison:
         """The same comparison, with every row tested against the row `rival`."""
         return replace(self, references=dict.fromkeys(self.protocols, rival))
 
     @cached_property
     def jobs(self) -> list[Job]:
-        return list(dict.fromkeys(job for jobs in self.rows.values() for job in jobs))
+        return list(dict.fromkeys(*jobs for jobs in self.rows.values()))
 
     def labels(self, protocol: str) -> list[str]:
         """The rows that this protocol scores."""

@@ -88,7 +88,7 @@ class Contest:
         cold: int = COLD,
         rival: str | None = None,
         tables: Mapping[str, pd.DataFrame] | None = None,
-    ) -> "Contest":
+    ) -> Contest:
         """`models`, or the usual ones, judged by the metric `name` on the test part of `holdout`.
 
         `tables` are results made elsewhere, by name. A `rival` is a row's name, or one more model's.
@@ -133,7 +133,7 @@ class Contest:
         parts = split(self.data, recipe.holdout)
         return measure_table(label, table, parts, plan.protocols[0], recipe.ks, recipe.cold)
 
-    def with_row(self, label: str, scores: Measured) -> "Contest":
+    def with_row(self, label: str, scores: Measured) -> Contest:
         """The same contest with one more row, of results made elsewhere."""
         while label in self.names or label in self.names.values():
             label += " (imported)"
@@ -182,9 +182,7 @@ class Contest:
     def finished(self, results: Results) -> bool:
         return all(job in results for job in self.jobs(results))
 
-    def play(
-        self, results: Results, executor: Executor | None = None
-    ) -> Generator[tuple[int, int], None, None]:
+    def play(self, results: Results, executor: Executor | None = None) -> Generator[tuple[int, int]]:
         """Add the missing runs to `results`, and keep telling how many are finished out of how many."""
         while not self.finished(results):
             jobs = self.jobs(results)

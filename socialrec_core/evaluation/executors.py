@@ -24,7 +24,7 @@ _CONNECT_SECONDS = 10
 # Jobs that run side by side hold at most about this many interactions between them, which bounds memory.
 _INTERACTIONS_AT_ONCE = 4_000_000
 
-Batches = Generator[Results, None, None]
+Batches = Generator[Results]
 
 
 class Executor(Protocol):
@@ -61,7 +61,7 @@ class Local:
 class Cluster:
     """Jobs on Dask workers, which need this version of socialrec. A lost worker's jobs are redone."""
 
-    def __init__(self, client: "Client") -> None:
+    def __init__(self, client: Client) -> None:
         self.client = client
 
     def run(self, data: Dataset, jobs: Sequence[Job]) -> Batches:
@@ -118,7 +118,7 @@ def connect(scheduler: str | None = None) -> Iterator[Executor]:
 
 def complete(
     data: Dataset, jobs: Iterable[Job], results: Results, executor: Executor | None = None
-) -> Generator[int, None, None]:
+) -> Generator[int]:
     """Add to `results` the jobs that it lacks, and keep telling how many of `jobs` are finished.
 
     Stopping early keeps what is finished, and a second call does the rest.

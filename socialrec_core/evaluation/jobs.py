@@ -18,7 +18,7 @@ class Job:
     watch: Watch = END_ONLY
     links: Links = "real"
 
-    def on(self, holdout: Splitter) -> "Job":
+    def on(self, holdout: Splitter) -> Job:
         """The same job on another split."""
         return replace(self, recipe=self.recipe.on(holdout))
 

@@ -33,7 +33,7 @@ class ByUser:
     def value(self) -> float:
         return float(self.ratio(self.totals.sum(), self.counts.sum()))
 
-    def among(self, members: np.ndarray) -> "ByUser":
+    def among(self, members: np.ndarray) -> ByUser:
         """The same metric for the users where the mask `members` is true."""
         kept = members[self.users]
         return replace(self, users=self.users[kept], totals=self.totals[kept], counts=self.counts[kept])

@@ -72,7 +72,7 @@ class Recipe:
         protocols: Iterable[str] | None = None,
         ks: Iterable[int] | None = None,
         cold: int | None = None,
-    ) -> "Recipe":
+    ) -> Recipe:
         """A checked recipe, by default scored on the validation part of the dataset's usual split.
 
         Friendships are held out whenever friend suggestions are scored. They can be split only at
@@ -94,14 +94,14 @@ class Recipe:
     def params(self) -> Params:
         return self.method.params.of(self.preset, dict(self.values))
 
-    def on(self, holdout: Splitter) -> "Recipe":
+    def on(self, holdout: Splitter) -> Recipe:
         """The same recipe on another split. It keeps hiding links if it did. `ALL_DATA` scores nothing."""
         if holdout == ALL_DATA:
             return replace(self, holdout=holdout, protocols=(), ks=None, cold=None)
         hide_links = holdout.hide_links or self.holdout.hide_links or "friends" in self.protocols
         return replace(self, holdout=replace(holdout, hide_links=hide_links))
 
-    def having(self, values: Mapping[str, Any]) -> "Recipe":
+    def having(self, values: Mapping[str, Any]) -> Recipe:
         """The same recipe with some parameters set."""
         params = self.params.having(values)
         return replace(self, values=tuple(params.changes(self.preset).items()))

@@ -74,7 +74,7 @@ class Search:
 
     def run(
         self, seconds: float, results: Results | None = None, executor: Executor | None = None
-    ) -> Generator[float, None, None]:
+    ) -> Generator[float]:
         """Search, and keep telling the share of `seconds` spent. Stop at any time; call again to go on."""
         results = {} if results is None else results
         started, repeats = time.monotonic(), 0
@@ -100,7 +100,7 @@ class Search:
             self._open = None
             yield spent()
 
-    def _proposal(self, trial: "Trial") -> dict[str, Value]:
+    def _proposal(self, trial: Trial) -> dict[str, Value]:
         proposal = {}
         for spec in self.specs:
             stops = self._stops[spec.name]

@@ -105,7 +105,7 @@ class Sweep:
         repeats: int = 5,
         over: Over = "folds",
         early: Sequence[int] = (),
-    ) -> "Sweep":
+    ) -> Sweep:
         """Sweep `values`, a list for each of one or two parameters, with the rest as in `recipe`.
 
         Each point is run `repeats` times: over "folds", which are validation draws inside the recipe's
@@ -134,7 +134,7 @@ class Sweep:
 
     @cached_property
     def jobs(self) -> list[Job]:
-        return list(dict.fromkeys(job for jobs in (self.baseline, *self.points.values()) for job in jobs))
+        return list(dict.fromkeys(*jobs for jobs in (self.baseline, *self.points.values())))
 
     @property
     def names(self) -> list[str]:

@@ -38,7 +38,7 @@ def seeded_igraph(seed: int) -> Iterator[None]:
             igraph.set_random_number_generator(random)
 
 
-def to_igraph(adjacency: csr_array) -> tuple["igraph.Graph", list[float]]:
+def to_igraph(adjacency: csr_array) -> tuple[igraph.Graph, list[float]]:
     """A symmetric matrix as an undirected graph and its edges' weights."""
     import igraph
 

@@ -141,7 +141,7 @@ class Network:
             return edges.row, edges.col, edges.data, np.zeros(0, bool)
         return edges.row, edges.col, edges.data, (declared + declared.T)[edges.row, edges.col] > 0
 
-    def to_networkx(self) -> "networkx.Graph":
+    def to_networkx(self) -> networkx.Graph:
         """Nodes keyed by id, edges with `weight` and `kind`. The trust network is a DiGraph."""
         import networkx
 

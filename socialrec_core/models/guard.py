@@ -35,7 +35,7 @@ def blamed_on(place: Place) -> Iterator[None]:
     file, line = place
     try:
         yield
-    except (PluginError, DivergenceError):
+    except PluginError, DivergenceError:
         raise
     except (Exception, SystemExit) as error:
         for frame, number in traceback.walk_tb(error.__traceback__):

@@ -59,7 +59,7 @@ class Known:
             digest.update(matrix.indptr.tobytes() + matrix.indices.tobytes())
         return digest.hexdigest()
 
-    def only(self, person: Newcomer) -> "Known":
+    def only(self, person: Newcomer) -> Known:
         """The same items, with `person` as the only user."""
         return replace(self, users=_YOU, seen=pattern(person.ratings), friends=person.friends)
 

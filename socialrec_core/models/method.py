@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from socialrec_core.models.guard import blamed_on, place_of
 from socialrec_core.models.params import PRESETS, Params
 from socialrec_core.models.scoring import Model
 
-P = TypeVar("P", bound=Params)
 Task = Literal["ratings", "ranking", "top-n"]
 TASKS: tuple[Task, ...] = ("ratings", "ranking", "top-n")
 # `fit` and `evaluate` take a model's parameters as keywords, beside these of their own.
@@ -51,7 +50,7 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Method(Generic[P]):
+class Method[P: Params]:
     """A kind of model: how it is described, its parameters, and how it trains.
 
     It appears on every page once it is registered, or if a module in this package holds it as ``METHOD``.

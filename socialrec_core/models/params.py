@@ -31,7 +31,7 @@ def choice(default: str, title: str, help: str, options: tuple[str, ...], **more
     return _declare(Spec("choice", default, title, help, options=options, **more))
 
 
-def changed(base: type["Params"], name: str, **changes: Any) -> Any:
+def changed(base: type[Params], name: str, **changes: Any) -> Any:
     """An inherited parameter with another default, paper value or other detail."""
     return _declare(replace(base.specs()[name], **changes))
 

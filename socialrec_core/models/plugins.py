@@ -6,20 +6,18 @@ import sys
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 from socialrec_core.errors import ParameterError, PluginError
 from socialrec_core.models.guard import blamed_on, guard_class
 from socialrec_core.models.method import Method, Source, add_method, method, methods
 from socialrec_core.models.scoring import Model
 
-T = TypeVar("T", Method, str, Path)
-
 problems: list[str] = []
 """Why each ``--plugin`` file that failed did so. The dashboard shows these."""
 
 
-def register(model: T) -> T:
+def register[T: (Method, str, Path)](model: T) -> T:
     """Make a model of your own known by its name, to every function of this library.
 
     Parameters

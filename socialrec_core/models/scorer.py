@@ -1,6 +1,7 @@
 """The shortest way to a model of your own: one function from training data to scores."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Iterator
 from dataclasses import Field, make_dataclass
 from functools import partial, wraps
@@ -76,7 +77,7 @@ def _by_position(scores: pd.Series | pd.DataFrame, data: Dataset, predicts_ratin
         table = np.full(data.matrix.shape, missing)
         cells = np.ix_(
             _positions(scores.index, data.users, "user"), _positions(scores.columns, data.items, "item")
-        )  # type: ignore[assignment]
+        )
     table[cells] = scores.to_numpy(float, na_value=missing)
     return table
 
@@ -154,7 +155,9 @@ def scorer(function: Callable[..., Any] | None = None, /, **details: Any) -> Any
     """
     if function is None:
         return partial(scorer, **details)
-    arguments = list(inspect.signature(function).parameters.values())[1:]
+    # An annotation may name a type that is imported only for type checkers.
+    signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
+    arguments = list(signature.parameters.values())[1:]
     declared = {each.name: _declared(each.name, each.default) for each in arguments}
     fields = [(name, Any, each) for name, each in declared.items() if each]
     name = details.get("name") or function.__name__.strip("<>_").replace("_", "-")

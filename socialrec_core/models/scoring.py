@@ -48,7 +48,7 @@ class _FactorTable:
     def __init__(self, side: int, doc: str) -> None:
         self.side, self.__doc__ = side, doc
 
-    def __get__(self, model: "Model | None", owner: type) -> Any:
+    def __get__(self, model: Model | None, owner: type) -> Any:
         if model is None:
             return self
         name, ids = (("user", model.known.users), ("item", model.known.items))[self.side]
@@ -145,7 +145,7 @@ class Model(ABC):
         """Which of "history" and "friends" `for_newcomer` learns from."""
         return ()
 
-    def for_newcomer(self, person: Newcomer) -> "Model":
+    def for_newcomer(self, person: Newcomer) -> Model:
         """A model whose only user, at position 0, is `person`. Nothing is trained again."""
         raise NotImplementedError
 
@@ -188,7 +188,7 @@ class Model(ABC):
             top = top_of_block(degrees, gather_rows(self_and_friends(self.known), users), n)
         return top, parts
 
-    def welcome(self, history: Any = None, friends: Any = None) -> "Model":
+    def welcome(self, history: Any = None, friends: Any = None) -> Model:
         """`for_newcomer`, from the arguments of `recommend`."""
         if not (reads := self.newcomer_reads):
             raise ParameterError(

@@ -5,15 +5,13 @@ called because a file says so.
 """
 
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.solvers.losses import Logistic
 from socialrec_core.solvers.ordinal import Bands
 from socialrec_core.solvers.paths import Paths
 from socialrec_core.solvers.products import Columns
-
-C = TypeVar("C", bound=type)
 
 CLASSES: dict[str, type] = {}
 
@@ -24,7 +22,7 @@ def stored_name(cls: type) -> str:
     return cls.__qualname__ if own else f"{cls.__module__}.{cls.__qualname__}"
 
 
-def storable(cls: C) -> C:
+def storable[C: type](cls: C) -> C:
     """Let instances be part of a saved model. Every subclass of `Model` already may.
 
     An instance is saved as its attributes and rebuilt without ``__init__``. Attributes may be numbers,

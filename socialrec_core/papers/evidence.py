@@ -24,7 +24,7 @@ class Plan:
 
     @property
     def jobs(self) -> list[Job]:
-        return list(dict.fromkeys(job for jobs in self.rows.values() for job in jobs))
+        return list(dict.fromkeys(*jobs for jobs in self.rows.values()))
 
     @property
     def labels(self) -> list[str]:

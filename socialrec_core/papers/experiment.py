@@ -37,7 +37,7 @@ class Claim:
     """What the trivial baseline is called, if this is our check against one."""
 
     @classmethod
-    def against(cls, model: str, baseline: str, judge: Judge) -> "Claim":
+    def against(cls, model: str, baseline: str, judge: Judge) -> Claim:
         """Our check that the paper's model beats a trivial baseline."""
         return cls(f"{model} beats {baseline}", judge, ours=True, baseline=baseline)
 
@@ -55,7 +55,7 @@ class Experiment:
     name: str
     title: str
     description: str
-    plan: Callable[["Setup"], Plan]
+    plan: Callable[[Setup], Plan]
     drawing: Drawing
     claims: tuple[Claim, ...]
 
@@ -110,7 +110,7 @@ class Paper:
 
     @property
     def claims(self) -> list[Claim]:
-        return [claim for experiment in self.experiments for claim in experiment.claims]
+        return [*experiment.claims for experiment in self.experiments]
 
     def source(self, name: str) -> Source:
         """For a dataset that is not the paper's own: no filters, and the values of its first dataset."""

@@ -66,7 +66,7 @@ def with_folds(cell: str, folds: int) -> str:
 
 def markdown(table: str, cells: Cells) -> str:
     """A caption and a table. Rows whose model no longer exists are dropped."""
-    datasets = sorted({name for row in cells.values() for name in row})
+    datasets = sorted({*row for row in cells.values()})
     rows = [row for name in methods() for preset in PRESETS if (row := (f"`{name}`", preset)) in cells]
     labels = " / ".join(metric(name).label for name in ACCURACY[table])
     way = "higher" if metric(ACCURACY[table][0]).higher_is_better else "lower"

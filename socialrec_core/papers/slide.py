@@ -30,25 +30,23 @@ class Table:
     """The cells that the slide is about, which are drawn in bold."""
 
     @classmethod
-    def of(
-        cls, title: str, rows: Axis, columns: Axis, number: Callable[[str, str], Number | None]
-    ) -> "Table":
+    def of(cls, title: str, rows: Axis, columns: Axis, number: Callable[[str, str], Number | None]) -> Table:
         """A table whose cells are ``number(row, column)``."""
         cells = {(a, b): found for a in rows[1] for b in columns[1] if (found := number(a, b)) is not None}
         return cls(title, rows, columns, cells)
 
     @classmethod
-    def of_rows(cls, title: str, row_title: str, rows: Mapping[str, Mapping[str, Number]]) -> "Table":
+    def of_rows(cls, title: str, row_title: str, rows: Mapping[str, Mapping[str, Number]]) -> Table:
         """A table given row by row. Its columns come in the order in which they first appear."""
-        columns = list(dict.fromkeys(name for row in rows.values() for name in row))
+        columns = list(dict.fromkeys(*row for row in rows.values()))
         return cls.of(title, (row_title, list(rows)), ("", columns), lambda a, b: rows[a].get(b))
 
-    def mapped(self, title: str, number: Callable[[str, str, Number], Number | None]) -> "Table":
+    def mapped(self, title: str, number: Callable[[str, str, Number], Number | None]) -> Table:
         """A table of the same shape, whose cells are ``number(row, column, this table's number)``."""
         cells = {cell: found for cell, own in self.cells.items() if (found := number(*cell, own)) is not None}
         return Table(title, self.rows, self.columns, cells)
 
-    def marking(self, chosen: Callable[[str, str], bool]) -> "Table":
+    def marking(self, chosen: Callable[[str, str], bool]) -> Table:
         return replace(self, marked=frozenset(cell for cell in self.cells if chosen(*cell)))
 
     def __getitem__(self, cell: Cell) -> Number:
@@ -67,7 +65,7 @@ class Table:
     def pick(self, name: str, columns: Sequence[str]) -> list[Number]:
         return [self[name, column] for column in columns]
 
-    def transposed(self) -> "Table":
+    def transposed(self) -> Table:
         return Table.of(self.title, self.columns, self.rows, lambda a, b: self.cells.get((b, a)))
 
     def array(self, columns: Sequence[str] | None = None) -> np.ndarray:

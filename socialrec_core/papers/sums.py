@@ -36,29 +36,29 @@ class Sum:
     def _inside(self, binding: int) -> str:
         return self.text if self.binding >= binding else f"({self.text})"
 
-    def __add__(self, other: "Sum") -> "Sum":
+    def __add__(self, other: Sum) -> Sum:
         text = f"{self.text} + {other._inside(Binding.SUM)}"
         return Sum(self.value + other.value, text, Binding.SUM)
 
-    def __sub__(self, other: "Sum") -> "Sum":
+    def __sub__(self, other: Sum) -> Sum:
         text = f"{self.text} − {other._inside(Binding.QUOTIENT)}"
         return Sum(self.value - other.value, text, Binding.SUM)
 
-    def __mul__(self, other: "Sum") -> "Sum":
+    def __mul__(self, other: Sum) -> Sum:
         text = f"{self._inside(Binding.PRODUCT)} × {other._inside(Binding.PRODUCT)}"
         return Sum(self.value * other.value, text, Binding.PRODUCT)
 
-    def __truediv__(self, other: "Sum") -> "Sum":
+    def __truediv__(self, other: Sum) -> Sum:
         text = f"{self._inside(Binding.PRODUCT)} / {other._inside(Binding.WHOLE)}"
         return Sum(self.value / other.value, text, Binding.QUOTIENT)
 
-    def __neg__(self) -> "Sum":
+    def __neg__(self) -> Sum:
         return Sum(-self.value, f"−{self._inside(Binding.WHOLE)}", Binding.NEGATIVE)
 
-    def squared(self) -> "Sum":
+    def squared(self) -> Sum:
         return Sum(self.value**2, f"{self._inside(Binding.WHOLE)}²", Binding.WHOLE)
 
-    def shown(self, digits: int, note: str) -> "Number":
+    def shown(self, digits: int, note: str) -> Number:
         """The result as a slide shows it. `note` says in words what was added up."""
         return _number(self.value, digits, "summed", note, self.text)
 

@@ -23,7 +23,7 @@ class Trial:
     seed: int = 0
 
     @classmethod
-    def of(cls, paper: Paper, data: Dataset, seed: int = 0, only: Collection[str] = ()) -> "Trial":
+    def of(cls, paper: Paper, data: Dataset, seed: int = 0, only: Collection[str] = ()) -> Trial:
         """The paper's filters are applied to its own datasets. No paper tells a like from a dislike."""
         source = paper.source(data.name)
         names = only or source.only
@@ -37,13 +37,13 @@ class Trial:
 
     @staticmethod
     def _pending(plan: Plan, tunings: list[Tuning], results: Results) -> list[Job]:
-        tries = [job for tuning in tunings for job in tuning.pending(results)]
+        tries = [*tuning.pending(results) for tuning in tunings]
         return tries or [job for job in plan.jobs if job not in results]
 
     def pending(self, results: Results) -> list[Job]:
         """What can be done now. Tuning goes in rounds, so finishing these may bring more."""
         plans = (self._plan(each, reading, results) for each in self.experiments for reading in Reading)
-        return list(dict.fromkeys(job for plan in plans for job in self._pending(*plan, results)))
+        return list(dict.fromkeys(*self._pending(*plan, results) for plan in plans))
 
     def _finding(self, claim: Claim, found: Evidence) -> Finding:
         if claim.needs and not self.data.has(claim.needs):

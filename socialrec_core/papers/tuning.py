@@ -35,7 +35,7 @@ class Tuning:
     """The metrics whose sum decides."""
 
     @classmethod
-    def of(cls, data: Dataset, start: Recipe, ranges: Ranges, aims: tuple[str, ...]) -> "Tuning":
+    def of(cls, data: Dataset, start: Recipe, ranges: Ranges, aims: tuple[str, ...]) -> Tuning:
         """Of the parameters in `ranges`, those are tuned that the model has and that act on `data`."""
         params, ends = start.params, []
         for name, (low, high) in ranges.items():

@@ -1,7 +1,6 @@
 """From scores to verdicts. Every verdict rests on paired tests."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
 
 import numpy as np
 
@@ -122,7 +121,7 @@ def peaks(*names: str, anywhere: bool = False) -> Judge:
 
     def judge(found: Evidence) -> Finding:
         ends, others, words = zip(*(_peak(found, name, anywhere) for name in names), strict=True)
-        wins, draws = (list(chain.from_iterable(each)) for each in (ends, others))
+        wins, draws = [*each for each in ends], [*each for each in others]
         return Finding(decided(found, wins, draws) if all(ends) else Verdict.UNDECIDED, " ".join(words))
 
     return judge

@@ -22,7 +22,7 @@ class Targets:
     by: dict[str, csr_array]
 
     @classmethod
-    def of(cls, matrix: csr_array) -> "Targets":
+    def of(cls, matrix: csr_array) -> Targets:
         by_user = with_values(matrix, matrix.data.astype(np.float32))
         return cls({"users": by_user, "items": transpose(by_user)})
 

@@ -48,7 +48,7 @@ class ExactEase:
     """Xᵀ, if `inverse` is K."""
 
     @classmethod
-    def of(cls, chosen: csr_array, ridge: float) -> "ExactEase":
+    def of(cls, chosen: csr_array, ridge: float) -> ExactEase:
         chosen = chosen.astype(np.float32)
         by_item = transpose(chosen)
         if chosen.shape[1] <= chosen.shape[0]:

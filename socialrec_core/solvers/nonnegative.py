@@ -50,7 +50,7 @@ class Target:
     column_scale: np.ndarray
 
     @classmethod
-    def of(cls, matrix: csr_array, poisson: bool, by_degree: bool) -> "Target":
+    def of(cls, matrix: csr_array, poisson: bool, by_degree: bool) -> Target:
         """With `by_degree` the scales explain how busy each row and column is, and the factors the rest."""
         if not by_degree:
             return cls(matrix, poisson, np.ones(matrix.shape[0]), np.ones(matrix.shape[1]))
@@ -58,7 +58,7 @@ class Target:
         return cls(matrix, poisson, rows / np.sqrt(rows.sum()), columns / np.sqrt(columns.sum()))
 
     @cached_property
-    def transposed(self) -> "Target":
+    def transposed(self) -> Target:
         return Target(transpose(self.matrix), self.poisson, self.column_scale, self.row_scale)
 
     @cached_property

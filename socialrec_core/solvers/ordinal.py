@@ -24,7 +24,7 @@ class Bands:
     """The lowest rating in each band."""
 
     @classmethod
-    def of(cls, ratings: np.ndarray, spread: float) -> tuple["Bands", np.ndarray]:
+    def of(cls, ratings: np.ndarray, spread: float) -> tuple[Bands, np.ndarray]:
         """Bands that hold each rating's share of N(0, spread²), and each rating's band.
 
         A finer scale than `_MOST_LEVELS` is first cut at its quantiles.

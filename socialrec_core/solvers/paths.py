@@ -128,7 +128,7 @@ class Grid(NamedTuple):
     """Where each pair went."""
 
     @classmethod
-    def of(cls, rows: np.ndarray, columns: np.ndarray) -> "Grid":
+    def of(cls, rows: np.ndarray, columns: np.ndarray) -> Grid:
         order = np.argsort(rows, kind="stable")
         ordered, back = rows[order], np.argsort(order)
         width = 1 + len(rows) // max(len(np.unique(rows)), 1)
@@ -147,7 +147,7 @@ class Paths:
     second: csr_array
 
     @classmethod
-    def total(cls, weighted: Iterable[tuple[float, "Paths"]]) -> "Paths":
+    def total(cls, weighted: Iterable[tuple[float, Paths]]) -> Paths:
         firsts, seconds = zip(*((weight * each.first, each.second) for weight, each in weighted), strict=True)
         return cls(hstack(firsts, format="csr"), vstack(seconds, format="csr"))
 

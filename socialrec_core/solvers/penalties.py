@@ -45,7 +45,7 @@ class Pull:
     def slope(self, rows: np.ndarray) -> np.ndarray:
         return self.weight * self.gram(rows)
 
-    def remembering(self) -> "Pull":
+    def remembering(self) -> Pull:
         """The same pull, which keeps its last product. It is for a solver that never changes an array."""
         last: list[np.ndarray] = []
 

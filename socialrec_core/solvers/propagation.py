@@ -98,7 +98,7 @@ class Graph:
     """How many triples of a step each node is expected to be in. The ridge grows with this."""
 
     @classmethod
-    def of(cls, liked: csr_array, friends: csr_array | None, layers: int) -> "Graph":
+    def of(cls, liked: csr_array, friends: csr_array | None, layers: int) -> Graph:
         edges = block_array([[friends, pattern(liked)], [pattern(liked).T, None]], format="csr")
         degrees = row_sizes(edges).astype(float)
         adjacency = with_values(edges, (degrees[entry_rows(edges)] * degrees[edges.indices]) ** -0.5)

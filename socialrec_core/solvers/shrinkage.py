@@ -7,7 +7,6 @@ which factors fitted to pure noise just vanish. The share is chosen on ratings h
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -35,8 +34,6 @@ _POWER_STEPS = 30
 # A row's ridge is in proportion to its number of ratings plus this.
 _BASE_RATINGS = 50
 START_SPREAD = 0.1
-
-T = TypeVar("T")
 
 
 def random_start(
@@ -105,7 +102,9 @@ class Trials:
         self._errors = [Fit(cells, squared(cells.data), True, True) for cells in held]
         self._points = [random_start(ratings.shape, TRIAL_FACTORS, rng, None) for _ in folds]
 
-    def best(self, candidates: Sequence[T], penalties: Callable[[T, int], tuple[Ridge, Sequence[Pull]]]) -> T:
+    def best[T](
+        self, candidates: Sequence[T], penalties: Callable[[T, int], tuple[Ridge, Sequence[Pull]]]
+    ) -> T:
         """Go through `candidates` while the held-out error clearly falls. `penalties` also takes the fold."""
         best, lowest = candidates[0], np.inf
         for candidate in candidates:

@@ -71,6 +71,14 @@ def test_arguments_become_parameters():
     assert "rmse" in sr.evaluate(item_mean, DATA, folds=1)
 
 
+def test_an_annotation_need_not_be_defined_when_the_function_runs():
+    @sr.scorer
+    def constant(data: OnlyForTypeCheckers, level=3.0):  # noqa: F821
+        return np.full(len(data.items), level)
+
+    assert sr.fit(constant, DATA, level=2.0).predict(["Bear"], ["Gym"]).tolist() == [2.0]
+
+
 def test_a_method_works_unregistered_and_its_name_once_registered():
     own = sr.scorer(lambda data: np.diff(data.liked.tocsc().indptr), name="count")
     expected = sr.evaluate(own, sr.load("city"), folds=1)

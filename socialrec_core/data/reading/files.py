@@ -77,7 +77,7 @@ class File:
     """Its tables, once `tables_in` has found them. Opening a workbook again would be slow."""
 
     @classmethod
-    def of_frame(cls, keyword: str, frame: pd.DataFrame) -> "File":
+    def of_frame(cls, keyword: str, frame: pd.DataFrame) -> File:
         return cls(keyword, len(frame), io.BytesIO, keyword=keyword, frame=frame)
 
     @property
@@ -155,7 +155,7 @@ def from_paths(paths: Sequence[Path]) -> list[File]:
 def from_uploads(uploads: Iterable[tuple[str, bytes]]) -> list[File]:
     """Files held in memory, as (name, content)."""
     held = [File(name, len(content), partial(io.BytesIO, content)) for name, content in uploads]
-    return _distinct([file for upload in held for file in _offered(upload)])
+    return _distinct([*_offered(upload) for upload in held])
 
 
 def on_disk(path: Path, name: str) -> File:

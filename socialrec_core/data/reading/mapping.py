@@ -60,10 +60,10 @@ class Entry:
     rated: tuple[float, ...] = ()
     """Values that are ratings although they stand apart from the others."""
 
-    def choosing(self, **columns: int | str | None) -> "Entry":
+    def choosing(self, **columns: int | str | None) -> Entry:
         return replace(self, columns=self.columns | columns)
 
-    def holding(self, role: str | None) -> "Entry":
+    def holding(self, role: str | None) -> Entry:
         """The same table in another role, without the choices that this role has no use for."""
         fields = ROLES[role].fields if role else ()
         entry = replace(self, role=role, columns={f: c for f, c in self.columns.items() if f in fields})

@@ -44,7 +44,7 @@ def published_header(name: str, sample: list[list[str]]) -> list[str]:
     """The column names of a known publisher's table without a header, or none for any other."""
     for word, columns in _HEADERS:
         if word in name and len(columns) == len(sample[0]):
-            fitting = sum(all(map(re.fullmatch, columns.values(), row)) for row in sample)
+            fitting = sum(all(map(re.fullmatch, columns.values(), row, strict=False)) for row in sample)
             # These files have a few odd rows, which are for the reader to name.
             if fitting >= 0.9 * len(sample):
                 return list(columns)

@@ -34,7 +34,7 @@ def cell_text(cell: Any) -> str:
 
 def json_table(file: File) -> tuple[list[str], Callable[[], Iterator[Block]], int]:
     """The column names, the rows in blocks, and the number of lines."""
-    names = list(dict.fromkeys(key for _, record in islice(_records(file), _BATCH) for key in record))
+    names = list(dict.fromkeys(*record for _, record in islice(_records(file), _BATCH)))
     limits.within(len(names), limits.MAX_COLUMNS, "columns", file.name, limits.LONG_FORM)
 
     def blocks() -> Iterator[Block]:

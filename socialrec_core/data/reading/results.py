@@ -25,7 +25,7 @@ def read_table(source: str | PathLike[str] | tuple[str, bytes] | pd.DataFrame) -
     if not isinstance(source, tuple) and not Path(source).expanduser().is_file():
         raise DataError(f"There is no file {source}.")
     files = from_uploads([source]) if isinstance(source, tuple) else from_paths([Path(source).expanduser()])
-    if len(tables := [table for file in files for table in tables_in(file)]) != 1:
+    if len(tables := [*tables_in(file) for file in files]) != 1:
         raise DataError(f"{source[0] if isinstance(source, tuple) else source} must hold exactly one table.")
     table, entry = tables[0], Entry()
     limits.within_size(*table.measure(), table.name)

@@ -81,8 +81,8 @@ def _zero_stands_out(values: np.ndarray, counts: np.ndarray) -> bool:
 def _look_like_counts(values: np.ndarray, counts: np.ndarray) -> bool:
     """Whole numbers with a long tail far past any usual scale."""
     median = values[np.searchsorted(np.cumsum(counts), counts.sum() / 2)]
-    whole = values[0] >= 0 and bool((values == np.floor(values)).all())
-    return whole and (values > 100).sum() > 3 and median < values[-1] / 5
+    whole = values[0] >= 0 and (values == np.floor(values)).all()
+    return bool(whole and (values > 100).sum() > 3 and median < values[-1] / 5)
 
 
 def _written(values: np.ndarray) -> tuple[float, ...]:
@@ -97,7 +97,7 @@ def checked_ratings(
     The parts of a split share one scale, so what one of them declares holds for all.
     """
     unrated = [value for entry, _ in tables for value in entry.unrated if not isinstance(value, str)]
-    rated = [value for entry, _ in tables for value in entry.rated]
+    rated = [*entry.rated for entry, _ in tables]
     frames = []
     for _, frame in tables:
         if unrated and (marked := frame["rating"].isin(unrated)).any():

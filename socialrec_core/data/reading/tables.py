@@ -109,7 +109,7 @@ def as_text(column: pa.Array) -> pa.Array:
         return pc.if_else(pc.is_nan(column), "", text).fill_null("")
     try:
         return column.cast(pa.string()).fill_null("")
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+    except pa.ArrowNotImplementedError, pa.ArrowInvalid:
         # Nested or binary: nothing that a dataset uses, and no reason to refuse the other columns.
         return pa.repeat("", len(column))
 
@@ -181,7 +181,7 @@ def _data_frame(file: File, frame: pd.DataFrame) -> Table:
     def arrow(cells: pd.Series) -> pa.Array:
         try:
             array = pa.array(cells, from_pandas=True)
-        except (pa.ArrowException, OverflowError):
+        except pa.ArrowException, OverflowError:
             array = pa.array([cell_text(cell) for cell in cells.astype(object).where(cells.notna(), None)])
         return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 

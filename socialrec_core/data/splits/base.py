@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal, TypeVar
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,7 +16,6 @@ TRAIN_SHARE = 0.8
 VALIDATION_SHARE = 0.125
 """Of what the test part leaves: 70/10/20 at the default training share."""
 
-S = TypeVar("S", bound="Splitter")
 Masks = tuple[np.ndarray, np.ndarray]
 """Which things train, and which are scored."""
 
@@ -80,19 +79,19 @@ class Splitter(ABC):
         """Why `data` cannot be split this way; empty if it can."""
         return ""
 
-    def validation(self: S, draw: int = 0) -> S:
+    def validation(self, draw: int = 0) -> Self:
         """The same split, scored on a validation part."""
         return replace(self, part="validation", draw=draw)
 
-    def test(self: S) -> S:
+    def test(self) -> Self:
         """The same split, trained on the whole training share and scored on the test part."""
         return replace(self, part="test", draw=0)
 
-    def draws(self: S, count: int, data: Dataset) -> list[S]:
+    def draws(self, count: int, data: Dataset) -> list[Self]:
         """Up to `count` different validation parts. None of them trains on, or scores, a cell of `test`."""
         return [self.validation(draw) for draw in range(checked_count(count))]
 
-    def folds(self: S, count: int) -> list[S]:
+    def folds(self, count: int) -> list[Self]:
         """The splits of a cross-validation. Only a random split has more than one."""
         checked_count(count)
         return [self]

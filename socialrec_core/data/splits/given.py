@@ -28,7 +28,7 @@ class Given(Splitter):
             train = replace(train, given={"validation": data.given["validation"]})
         return train, data.given[self.part]
 
-    def draws(self, count: int, data: Dataset) -> list["Given"]:
+    def draws(self, count: int, data: Dataset) -> list[Given]:
         return super().draws(count, data)[: 1 if "validation" in data.given else None]
 
     def lacks(self, data: Dataset) -> str:

@@ -53,7 +53,7 @@ class Holdout(Splitter):
     def label(self) -> str:
         return f"at random, {self.train_share:.0%} to train"
 
-    def folds(self, count: int) -> list["Holdout"]:
+    def folds(self, count: int) -> list[Holdout]:
         """Cross-validation, which tests every cell once. One fold is this split itself."""
         if checked_count(count) == 1:
             return [self]

@@ -28,7 +28,7 @@ class Features:
     who_rated_what: bool
 
     @classmethod
-    def of(cls, ratings: csr_array, others: list[csr_array], who_rated_what: bool) -> "Features":
+    def of(cls, ratings: csr_array, others: list[csr_array], who_rated_what: bool) -> Features:
         logs = _log_sizes([ratings, *others])[row_sizes(ratings) > 0]
         return cls(logs.mean(axis=0), np.maximum(logs.std(axis=0), _LEAST_SPREAD), who_rated_what)
 

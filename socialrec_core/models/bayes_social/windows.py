@@ -67,7 +67,9 @@ def _side_by_side(windows: tuple[Window, ...]) -> Average:
         # The first feature is the constant, which carries the centre of the prior.
         centred["weights"] = window.means["weights"].copy()
         centred["weights"][0] -= centres["users"]
-        typical = {side: np.append(centres[side][:-1], np.float32(1)) for side in OTHER}
+        typical: dict[str, np.ndarray] = {
+            side: np.append(centres[side][:-1], np.float32(1)) for side in OTHER
+        }
         for name, rows in centred.items():
             columns[name].append(share**0.5 * rows[:, :-1])
             biases[name] += share * np.einsum("ij,j->i", rows, typical[OTHER.get(name, "items")])

@@ -113,7 +113,7 @@ class RankedBallot:
     """Each item's largest weight as a voter; empty if the voters are users."""
 
     @classmethod
-    def of(cls, ballot: Ballot, biases: np.ndarray) -> "RankedBallot":
+    def of(cls, ballot: Ballot, biases: np.ndarray) -> RankedBallot:
         order = np.argsort(-biases, kind="stable")
         if ballot.side == "users":
             second = transpose(transpose(ballot.ratings)[order])

@@ -95,11 +95,11 @@ class FactorModel(Model):
     def newcomer_reads(self) -> tuple[str, ...]:
         return self.fold_in.reads if self.fold_in else ()
 
-    def for_newcomer(self, person: Newcomer) -> "FactorModel":
+    def for_newcomer(self, person: Newcomer) -> FactorModel:
         assert self.fold_in
         return self.with_row(person, self.fold_in.row(self.users, self.items, person))
 
-    def with_row(self, person: Newcomer, row: np.ndarray) -> "FactorModel":
+    def with_row(self, person: Newcomer, row: np.ndarray) -> FactorModel:
         """`for_newcomer`, where the person's factors and bias are known."""
         return self.alone(person, users=row[None].astype(self.items.dtype), communities=None)
 

@@ -57,7 +57,7 @@ class LossFoldIn:
     """TrustSVD's vectors for each item ("history") and user ("friends"), which add to a person's own."""
 
     @classmethod
-    def of(cls, data: Dataset, objective: Objective, loss: PersonalLoss, biased: bool) -> "LossFoldIn":
+    def of(cls, data: Dataset, objective: Objective, loss: PersonalLoss, biased: bool) -> LossFoldIn:
         """The penalties on users are read from `objective`. `biased` says whether users have a bias."""
         terms, count = objective.values(), len(data.users)
         ridge = next(each.weights["users"] for each in terms if isinstance(each, Ridge))

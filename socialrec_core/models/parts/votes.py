@@ -101,7 +101,7 @@ class Ballot:
     def __getstate__(self) -> dict[str, Any]:
         return attributes(self)
 
-    def cast_by(self, voters: csr_array) -> "Ballot":
+    def cast_by(self, voters: csr_array) -> Ballot:
         """The ballot of one new user, whose voters and their weights are the one row of `voters`."""
         return replace(self, near=csr_array(voters.data[None]), ratings=self.ratings[voters.indices])
 
@@ -186,5 +186,5 @@ class VotedModel(Model):
     def newcomer_reads(self) -> tuple[str, ...]:
         return ("history", "friends") if self.base.newcomer_reads else ()
 
-    def for_newcomer(self, person: Newcomer) -> "VotedModel":
+    def for_newcomer(self, person: Newcomer) -> VotedModel:
         return VotedModel(self.base.for_newcomer(person), self.ballot.cast_by(person.friends))

@@ -160,7 +160,7 @@ class ListLoss:
     """The rating scale, if the grades are gains."""
 
     @classmethod
-    def of(cls, data: Dataset, params: ListParams) -> "ListLoss":
+    def of(cls, data: Dataset, params: ListParams) -> ListLoss:
         targets, unit = list_targets(data, params)
         biases, scale = biases_of(targets), None if targets is data else data.scale
         anchor = biases.user_ridge if params.anchored else 0

@@ -145,8 +145,8 @@ def _gathered(
 
 def _evidence(data: Dataset, gathered: list[Source], params: SocialEaseParams) -> dict[str, Evidence]:
     audience, degrees = column_sizes(data.matrix), row_sizes(data.friends)
-    items = [signal for source in gathered for signal in source.for_items]
-    friends = [signal for source in gathered for signal in source.for_friends]
+    items = [*source.for_items for source in gathered]
+    friends = [*source.for_friends for source in gathered]
     known, nobody = known_of(data), np.zeros(len(degrees), bool)
     choosing = traits(data.matrix, degrees * params.use_friends, audience)
     befriending = np.column_stack([np.log1p(degrees), choosing[:, 0]])

@@ -69,13 +69,13 @@ class Evidence:
         hated: np.ndarray,
         traits: np.ndarray,
         length: int,
-    ) -> "Evidence":
+    ) -> Evidence:
         prior = _POPULARITY * popularity / max(popularity.max(), 1) + HATED * hated
         active = traits[traits[:, 0] > 0] if traits[:, 0].any() else traits
         typical = np.stack([active.mean(axis=0), np.maximum(active.std(axis=0), _LEAST_TRAIT_SPREAD)])
         return cls(signals, excluded, prior.astype(np.float32), hated, traits, typical, length)
 
-    def about(self, profiles: Profiles, excluded: csr_array) -> "Evidence":
+    def about(self, profiles: Profiles, excluded: csr_array) -> Evidence:
         """The same evidence for other users."""
         signals = [
             replace(each, own=profiles[each.profile]) if each.profile else each for each in self.signals

@@ -87,7 +87,7 @@ def pick_goal(tab: Tab, where: Any) -> str:
 def _metric_controls(tab: Tab, name: str) -> None:
     """The measure and its list length, which the address holds as one name."""
     chosen, protocols = metric(name), [each for each in PROTOCOLS if scorable(tab.data, each)]
-    offered = [each for protocol in protocols for each in metrics_of(protocol, [chosen.k or 10])]
+    offered = [*metrics_of(protocol, [chosen.k or 10]) for protocol in protocols]
     labels = {
         each.name: each.label + ", of rated items" * (each.protocol.name == "order")
         for each in [*offered, chosen]
@@ -164,7 +164,7 @@ def pick_contest(tab: Tab, name: str, where: Any) -> Contest | None:
         folds = controls.parameter(_FOLDS, idle="" if is_random else "Only a random split has folds.")
         folds = folds if is_random else 1
         split_controls(tab)
-    recipes = [each for model in models for each in _recipes(tab, model, versions or ("recommended",), folds)]
+    recipes = [*_recipes(tab, model, versions or ("recommended",), folds) for model in models]
     if not recipes:
         return None
     return Contest.of(data, name, holdout, [*recipes, *filter(None, [baseline])], folds=folds, cold=cold)

@@ -6,14 +6,12 @@ The browser keeps a random token for each tab, and the token finds the shelf. It
 import time
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from socialrec_core.compute.cache import size_in_bytes
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.errors import DataError
 from socialrec_core.history.store import MemoryStore
-
-T = TypeVar("T")
 
 HOURS_KEPT = 12
 MOST_BYTES = 2 * 2**30
@@ -31,7 +29,7 @@ class Shelf:
     weight: int | None = None
     """Its size in bytes, once it is idle."""
 
-    def keep(self, kind: type[T]) -> T:
+    def keep[T](self, kind: type[T]) -> T:
         """This tab's one instance of `kind`, which is made without arguments on first use."""
         return self.kept[kind] if kind in self.kept else self.kept.setdefault(kind, kind())
 

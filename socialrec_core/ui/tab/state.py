@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 import streamlit as st
@@ -24,8 +24,6 @@ from socialrec_core.ui.tab.datasets import Source
 from socialrec_core.ui.tab.shelf import Shelf
 from socialrec_core.ui.tasks.task import Task, Work
 from socialrec_core.ui.widgets.text import notify
-
-T = TypeVar("T")
 
 # A finished task holds its result, which may be a trained model.
 _TASKS_KEPT = 4
@@ -199,7 +197,7 @@ class Tab:
 
     # The pages' own values
 
-    def recall(self, key: str, default: T, check: Callable[[str], T], holds_ids: bool = False) -> T:
+    def recall[T](self, key: str, default: T, check: Callable[[str], T], holds_ids: bool = False) -> T:
         """The value of `key`, which this page's address holds from now on.
 
         `check` parses its text, and raises `ParameterError` if that makes no sense here. The value is then
@@ -250,11 +248,11 @@ class Tab:
 
     # What the address cannot hold
 
-    def keep(self, kind: type[T]) -> T:
+    def keep[T](self, kind: type[T]) -> T:
         """This tab's one instance of `kind`, made without arguments. A reload drops it: see `shelf`."""
         return self._kept[kind] if kind in self._kept else self._kept.setdefault(kind, kind())
 
-    def task(self, key: Hashable, work: Work[T]) -> Task[T]:
+    def task[T](self, key: Hashable, work: Work[T]) -> Task[T]:
         """The task known by `key`, which is made from `work` unless it is among the last few."""
         return self._tasks.setdefault(key, Task(work))
 

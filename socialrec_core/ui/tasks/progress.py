@@ -3,15 +3,13 @@
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from socialrec_core.ui.tab.state import current_tab
 from socialrec_core.ui.tasks.task import Task
 from socialrec_core.ui.widgets.text import plain
-
-T = TypeVar("T")
 
 # Work that ends sooner than this shows no bar, which would only flicker.
 _QUIET_SECONDS = 0.3
@@ -102,7 +100,7 @@ def _show_progress(
             return
 
 
-def wait_for(text: str, key: Hashable, function: Callable[[], T]) -> T:
+def wait_for[T](text: str, key: Hashable, function: Callable[[], T]) -> T:
     """The result of a `function` that may take long and caches its own work. Stop ends the page here."""
     tab = current_tab()
     task = tab.task((text, key), lambda report: function())

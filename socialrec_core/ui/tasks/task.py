@@ -4,17 +4,15 @@ import threading
 import time
 from collections.abc import Callable
 from itertools import count
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from socialrec_core.compute.stopping import Stopped, checkpoint, stop_when
-
-T = TypeVar("T")
 
 # Every click reruns the page, which then comes back to its task well within this time.
 _UNATTENDED_SECONDS = 2.0
 
 _numbers = count()
-_running: set["Task[Any]"] = set()
+_running: set[Task[Any]] = set()
 
 
 class Report(Protocol):
@@ -22,7 +20,7 @@ class Report(Protocol):
         """Tell the share that is done, if known, a text for the bar, and what there is to draw so far."""
 
 
-Work = Callable[[Report], T]
+type Work[T] = Callable[[Report], T]
 
 
 def any_running() -> bool:
@@ -30,7 +28,7 @@ def any_running() -> bool:
     return bool(_running)
 
 
-class Task(Generic[T]):
+class Task[T]:
     """``work(report)`` runs only while a page follows it, and must not call Streamlit.
 
     Once it is stopped or left, `report` and the kernels raise `Stopped`. To go on, `work` is called again,

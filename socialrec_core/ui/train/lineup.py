@@ -85,7 +85,7 @@ class Lineup:
     """The newest last."""
 
     @classmethod
-    def of(cls, tab: Tab, protocols: Sequence[str], rivals: Sequence[str], cold: int | None) -> "Lineup":
+    def of(cls, tab: Tab, protocols: Sequence[str], rivals: Sequence[str], cold: int | None) -> Lineup:
         """The runs for the tab as it is now. This also notes the main run among those that were shown."""
         data, visit = tab.data, tab.keep(Visit)
         possible = possible_protocols(tab.method, data)

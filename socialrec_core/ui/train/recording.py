@@ -46,11 +46,11 @@ class Order:
     """Everything but the parameters that decides the run's numbers."""
 
     @classmethod
-    def of(cls, data: Dataset, recipe: Recipe) -> "Order":
+    def of(cls, data: Dataset, recipe: Recipe) -> Order:
         scoring = recipe.seed, recipe.holdout, recipe.protocols, recipe.ks, recipe.cold
         return cls(data, recipe, vars(recipe.params), repr((data.fingerprint, id(recipe.method), scoring)))
 
-    def having(self, name: str, value: Value) -> "Order":
+    def having(self, name: str, value: Value) -> Order:
         """The order with one parameter at a valid value. A repair that flips brings the values it carries."""
         spec = self.params.specs()[name]
         flips = spec.is_repair and self.params.is_repaired(name) != (value != spec.paper)

@@ -50,7 +50,7 @@ class Edits:
         return ",".join([*ratings, *(f"{first}:{second}" for first, second in self.friendships)])
 
     @classmethod
-    def parse(cls, data: Dataset, text: str) -> "Edits":
+    def parse(cls, data: Dataset, text: str) -> Edits:
         """Later edits override earlier ones, and those that change nothing are dropped."""
         known, ratings = _cells(data.matrix), {}
         flipped: set[tuple[int, int]] = set()

@@ -42,7 +42,7 @@ FOLDS = Spec(
 
 def pick_metric(protocols: Sequence[str]) -> str:
     """One metric of these protocols, by default the first one's headline."""
-    measures = [each for name in protocols for each in metrics_of(name)]
+    measures = [*metrics_of(name) for name in protocols]
     labels = {each.name: f"{each.label} · {each.protocol.title.lower()}" for each in measures}
     help = "\n\n".join(f"**{PROTOCOLS[name].title}.** {PROTOCOLS[name].help}" for name in protocols)
     return controls.pick("Judged by", labels, "metric", help, PROTOCOLS[protocols[0]].headline)
