@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from socialrec_core.errors import PluginError, SocialrecError
+lazy from socialrec_core.models import plugins
 
 COMMANDS = {
     "models": "list the models, or one model's parameters",
@@ -41,8 +42,6 @@ def _plugin_option() -> argparse.ArgumentParser:
 def _load_plugins(paths: list[str]) -> None:
     """A plug-in that fails is reported and left out, and the command goes on with the other models."""
     for path in paths:
-        from socialrec_core.models import plugins
-
         try:
             # What a plug-in prints while it loads must not end up in a command's JSON or CSV.
             with redirect_stdout(sys.stderr):

@@ -1,7 +1,5 @@
 """Open the dashboard. Each folder, zip or name is a dataset of its own; loose tables make one together."""
 
-from __future__ import annotations
-
 import argparse
 import socket
 import threading
@@ -13,6 +11,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
+
+lazy from streamlit.web.cli import main as streamlit
 
 import socialrec_core as sr
 from socialrec_core.cli import warm_up
@@ -111,7 +111,5 @@ def run(arguments: argparse.Namespace) -> None:
         # Otherwise a web page whose own name resolves to loopback could read the user's data.
         flags += [f"--server.allowedHosts={name}" for name in {_LOOPBACK, "localhost", proxy}]
     warming = partial(warm_up.finish, warm_up.begin())
-    from streamlit.web.cli import main as streamlit
-
     threading.Thread(target=_when_listening, args=(arguments, host, port, warming), daemon=True).start()
     streamlit(["run", str(APP_FOLDER / "app.py"), *flags])

@@ -15,6 +15,10 @@ from pathlib import Path
 
 import socialrec_core as sr
 from socialrec_core.ui.tab import server
+lazy from socialrec_core.evaluation.runs import Recipe, Runner
+lazy from socialrec_core.graphs import kernels
+lazy from socialrec_core.graphs.similarity import nearest, pair_similarity, strongest
+lazy from socialrec_core.ui.tab.datasets import default_name, first_model
 
 # The server answers the browser's requests in between the imports, so threads take turns more often then.
 _SWITCH_SECONDS = 0.001
@@ -24,8 +28,6 @@ def begin() -> subprocess.Popen[bytes] | None:
     """Call before the server starts. Returns the second process, if one is worth starting."""
     # Importing makes many objects and no garbage, and looking for it would take a sixth of the launch.
     gc.disable()
-    from socialrec_core.graphs import kernels
-
     folder = kernels.top_rows.stats.cache_path  # type: ignore[attr-defined]
     if not folder or any(Path(folder).glob("*top_rows*.nbi")) or (os.cpu_count() or 1) < 2:
         return None
@@ -40,9 +42,6 @@ def finish(helper: subprocess.Popen[bytes] | None) -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
     try:
         import_module("socialrec_core.ui.frame.page")
-        from socialrec_core.evaluation.runs import Recipe, Runner
-        from socialrec_core.ui.tab.datasets import default_name, first_model
-
         if helper:
             _compile_the_rest()
             helper.wait()
@@ -61,8 +60,6 @@ def finish(helper: subprocess.Popen[bytes] | None) -> None:
 
 
 def _compile_the_rest() -> None:
-    from socialrec_core.graphs.similarity import pair_similarity
-
     data = sr.load("classroom")
     links = data.links.tocoo()
     pair_similarity(data, "users", links.row, links.col)
@@ -71,6 +68,4 @@ def _compile_the_rest() -> None:
 
 if __name__ == "__main__":
     gc.disable()
-    from socialrec_core.graphs.similarity import nearest, strongest
-
     strongest(nearest(sr.load("classroom"), "users", 3), 1)

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from platformdirs import user_cache_path
+lazy import pooch
+lazy from requests import HTTPError, RequestException, exceptions
 
 from socialrec_core.data.dataset import Dataset, Origin
 from socialrec_core.data.reading import limits
@@ -139,8 +141,6 @@ class _Bar:
 
 
 def _download(entry: Published, address: str, path: Path, progress: Progress) -> None:
-    import pooch
-
     if mirror := os.environ.get("SOCIALREC_MIRROR"):
         address = f"{mirror.rstrip('/')}/{address.rsplit('/', 1)[1]}"
     pooch.get_logger().setLevel("WARNING")
@@ -160,16 +160,12 @@ def _download(entry: Published, address: str, path: Path, progress: Progress) ->
 
 def _is_passing(error: OSError) -> bool:
     """Whether another try may succeed. A missing file or a bad certificate would be the same again."""
-    from requests import HTTPError, RequestException
-
     if isinstance(error, HTTPError) and error.response is not None:
         return error.response.status_code >= 500 or error.response.status_code in (408, 429)
     return isinstance(error, RequestException) and "CERTIFICATE_VERIFY_FAILED" not in str(error)
 
 
 def _cause(error: Exception) -> str:
-    from requests import exceptions
-
     if isinstance(error, exceptions.HTTPError) and error.response is not None:
         status = error.response.status_code
         if status in (404, 410):

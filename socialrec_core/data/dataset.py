@@ -20,6 +20,7 @@ from socialrec_core.data.sparse import (
     with_values,
 )
 from socialrec_core.errors import ParameterError
+lazy from socialrec_core.data.describe import html_of
 
 Kind = Literal["ratings", "counts"]
 Side = Literal["users", "items"]
@@ -92,8 +93,6 @@ class Dataset:
         return f"Dataset({self.name!r}, {self.summary()})"
 
     def _repr_html_(self) -> str:
-        from socialrec_core.data.describe import html_of
-
         return html_of(self)
 
     def ids(self, side: Side) -> Ids:

@@ -7,7 +7,9 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
+
+lazy import distributed
 
 from socialrec_core.compute.stopping import checkpoint, stop_when
 from socialrec_core.compute.threads import thread_count, threads
@@ -15,9 +17,6 @@ from socialrec_core.data.dataset import Dataset
 from socialrec_core.errors import SocialrecError
 from socialrec_core.evaluation.jobs import Job, Results, perform
 from socialrec_core.evaluation.runs import Run
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 _PULSE_SECONDS = 0.2
 _CONNECT_SECONDS = 10
@@ -61,12 +60,10 @@ class Local:
 class Cluster:
     """Jobs on Dask workers, which need this version of socialrec. A lost worker's jobs are redone."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: distributed.Client) -> None:
         self.client = client
 
     def run(self, data: Dataset, jobs: Sequence[Job]) -> Batches:
-        import distributed
-
         # A task, because the scheduler can repeat that: scattered data dies with the worker that holds it.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import optuna
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.spec import Value
@@ -14,9 +14,6 @@ from socialrec_core.evaluation.executors import Executor, complete
 from socialrec_core.evaluation.jobs import Job, Results, problem_of, scores_of
 from socialrec_core.evaluation.runs import Recipe
 from socialrec_core.evaluation.sweeps import repeated, spec_of, tuning_recipe
-
-if TYPE_CHECKING:
-    from optuna import Trial
 
 # This many proposals in a row that were all tried before mean that the search has run dry.
 _MOST_REPEATS = 40
@@ -38,8 +35,6 @@ class Search:
     def __init__(
         self, data: Dataset, recipe: Recipe, names: Sequence[str], metric: str | None = None, folds: int = 3
     ) -> None:
-        import optuna
-
         if not names:
             raise ParameterError("A search needs at least one parameter.")
         self.data, self.folds = data, folds
@@ -59,7 +54,7 @@ class Search:
         )
         start = {name: stops.index(getattr(recipe.params, name)) for name, stops in self._stops.items()}
         self._study.enqueue_trial(start)
-        self._open: Trial | None = None
+        self._open: optuna.Trial | None = None
 
     @property
     def trials(self) -> dict[Recipe, float]:
@@ -100,7 +95,7 @@ class Search:
             self._open = None
             yield spent()
 
-    def _proposal(self, trial: Trial) -> dict[str, Value]:
+    def _proposal(self, trial: optuna.Trial) -> dict[str, Value]:
         proposal = {}
         for spec in self.specs:
             stops = self._stops[spec.name]

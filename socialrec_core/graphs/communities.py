@@ -4,16 +4,13 @@ import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.sparse import csr_array, triu
+lazy import igraph
 
 from socialrec_core.data.sparse import entry_rows, from_entries, row_sizes
 from socialrec_core.errors import ParameterError
-
-if TYPE_CHECKING:
-    import igraph
 
 ISOLATED = -1
 MAX_COMMUNITIES = 1000
@@ -28,8 +25,6 @@ _igraph_lock = threading.Lock()
 @contextmanager
 def seeded_igraph(seed: int) -> Iterator[None]:
     """igraph has one random generator for the whole process, so its callers take turns."""
-    import igraph
-
     with _igraph_lock:
         igraph.set_random_number_generator(random.Random(int(seed)))
         try:
@@ -40,8 +35,6 @@ def seeded_igraph(seed: int) -> Iterator[None]:
 
 def to_igraph(adjacency: csr_array) -> tuple[igraph.Graph, list[float]]:
     """A symmetric matrix as an undirected graph and its edges' weights."""
-    import igraph
-
     edges = triu(adjacency, k=1, format="coo")
     graph = igraph.Graph(n=adjacency.shape[0])
     graph.add_edges(zip(edges.row.tolist(), edges.col.tolist(), strict=True))

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
+lazy from scipy.optimize import linear_sum_assignment
+lazy from scipy.spatial import KDTree
 
 from socialrec_core.data.sparse import pattern, row_sizes
 from socialrec_core.graphs.communities import between_communities, seeded_igraph, to_igraph
@@ -89,8 +91,6 @@ def arrange(
 
 def best_match(shared: np.ndarray) -> np.ndarray:
     """For each row a different column, so that they share the most in all; -1 if it shares nothing."""
-    from scipy.optimize import linear_sum_assignment
-
     rows, columns = linear_sum_assignment(shared, maximize=True)
     match = np.full(len(shared), -1)
     match[rows] = np.where(shared[rows, columns] > 0, columns, -1)
@@ -161,8 +161,6 @@ def _fill_discs(adjacency: csr_array, disc: np.ndarray, offset: np.ndarray, stay
 
 def _spread(offset: np.ndarray, disc: np.ndarray, radii: np.ndarray, room: np.ndarray) -> np.ndarray:
     """Push overlapping nodes apart, within their discs."""
-    from scipy.spatial import KDTree
-
     # The discs are laid far apart on a line, so that one tree finds the overlaps within all of them.
     home, limit = disc * 4 * radii.max(), radii[disc] - room
     places = offset * radii[disc] + 1e-3 * np.exp(1j * np.arange(len(disc)))

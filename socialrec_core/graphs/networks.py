@@ -5,11 +5,12 @@ Each step is cached on the settings it reads, so a slider redoes only the steps 
 
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, triu
+lazy import networkx
 
 from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import PART_NAMES, Dataset, Side
@@ -33,9 +34,6 @@ from socialrec_core.graphs.similarity import (
     tag_neighbours,
 )
 from socialrec_core.graphs.social import trust_weights
-
-if TYPE_CHECKING:
-    import networkx
 
 Source = Literal["all", "links", "tags"]
 
@@ -143,8 +141,6 @@ class Network:
 
     def to_networkx(self) -> networkx.Graph:
         """Nodes keyed by id, edges with `weight` and `kind`. The trust network is a DiGraph."""
-        import networkx
-
         graph = networkx.DiGraph() if self.directed else networkx.Graph()
         nodes = self.nodes.assign(name=self.ids.names).set_index("id")
         graph.add_nodes_from(nodes.to_dict("index").items())

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+lazy from scipy.spatial import KDTree
 
 from socialrec_core.compute.cache import cached
 from socialrec_core.data.dataset import Dataset
@@ -39,8 +40,6 @@ def kilometres(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def nearest_points(coordinates: np.ndarray, k: int) -> csr_array:
     """Row i holds the kilometres to its `k` nearest rows. NaN rows have none."""
-    from scipy.spatial import KDTree
-
     shape, known = (len(coordinates),) * 2, np.flatnonzero(~np.isnan(coordinates).any(axis=1))
     k = min(k, len(known) - 1)
     if k < 1:

@@ -18,6 +18,7 @@ from socialrec_core.models.parts.friend_paths import self_and_friends
 from socialrec_core.models.parts.likeness import audience_likeness, factor_likeness
 from socialrec_core.models.rows import gather_rows, top_by_blocks
 from socialrec_core.models.storable import attributes, storable
+lazy from socialrec_core.models.saving import save_model
 
 # Scores below this only break ties, and are no reason to suggest anyone.
 NEGLIGIBLE = 1e-5
@@ -310,6 +311,4 @@ class Model(ABC):
 
         The file says who has seen which item and who is friends with whom, so treat it as you do the data.
         """
-        from socialrec_core.models.saving import save_model
-
         save_model(self, path)

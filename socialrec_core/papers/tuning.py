@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.stats.qmc import Halton
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.evaluation.jobs import Job, Results, counted
@@ -54,8 +55,6 @@ class Tuning:
 
     def tries(self, results: Results) -> list[Job]:
         """Every try so far, up to the first round that `results` does not complete."""
-        from scipy.stats.qmc import Halton
-
         jobs = [Job(self.start)]
         if not self.ranges:
             return jobs

@@ -6,6 +6,7 @@ from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
+lazy from pyvis.network import Network as Drawing
 
 from socialrec_core.graphs.networks import Network
 from socialrec_core.plots.network_scene import EDGE_KINDS, Scene
@@ -62,8 +63,6 @@ def to_html(scene: Scene, title: str, hidden: Collection[str] = (), selected: in
     `hidden` names the kinds of edge that are switched off, "similar" or "declared". As on screen, the edges
     of the `selected` node are drawn all the same.
     """
-    from pyvis.network import Network as Drawing
-
     content = scene.content
     left_out = [
         scene.omitted,

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
+lazy import kaleido
+lazy from kaleido import errors
 
 from socialrec_core.errors import SocialrecError
 from socialrec_core.evaluation.contest import Contest
@@ -59,9 +61,6 @@ def _on_white(chart: go.Figure) -> go.Figure:
 
 def save_svgs(charts: Mapping[str, go.Figure], folder: Path) -> None:
     """Write each chart to NAME.svg. Plotly draws in a browser, so this needs Chrome, Chromium or Edge."""
-    import kaleido
-    from kaleido import errors
-
     files = [
         {
             "fig": _on_white(chart),

@@ -5,6 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
+lazy from plotly.io import renderers
 
 BLUE, ORANGE, GREEN, RED, PINK, SKY = "#2B83C6", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
 GREY = "#858E99"
@@ -39,9 +40,6 @@ class Chart(go.Figure):
         super().write_html(*args, **{"config": CHART_CONFIG} | options)
 
     def _ipython_display_(self) -> None:
-        # Imported here, because it is slow and only notebooks need it.
-        from plotly.io import renderers
-
         if renderers.render_on_display and renderers.default:
             self.show()
         else:

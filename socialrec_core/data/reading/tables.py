@@ -13,6 +13,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.sparse import coo_array, issparse
+lazy import pyarrow.parquet as pq
+lazy from python_calamine import CalamineWorkbook
+lazy from scipy.io import loadmat, matlab, whosmat
 
 from socialrec_core.data.reading import limits
 from socialrec_core.data.reading.files import (
@@ -123,8 +127,6 @@ def _from_columns(columns: Sequence[pa.Array], first: int) -> Block:
 
 
 def _parquet(file: File) -> Table:
-    import pyarrow.parquet as pq
-
     content = pa.BufferReader(file.read())
     parquet = pq.ParquetFile(content)
     facts = parquet.metadata
@@ -210,8 +212,6 @@ def _check_workbook(content: bytes, name: str) -> None:
 
 
 def _sheets(file: File) -> list[Table]:
-    from python_calamine import CalamineWorkbook
-
     content = file.read()
     if zipfile.is_zipfile(io.BytesIO(content)):
         _check_workbook(content, file.name)
@@ -256,9 +256,6 @@ def _matlab_header(name: str, matrix: np.ndarray) -> list[str]:
 
 
 def _variables(file: File) -> list[Table]:
-    from scipy.io import loadmat, matlab, whosmat
-    from scipy.sparse import coo_array, issparse
-
     stream = io.BytesIO(file.read())
     version = matlab.matfile_version(stream)[0]
     if version == 2:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from socialrec_core.data.dataset import Dataset
 from socialrec_core.data.sparse import row_sizes
@@ -79,8 +80,6 @@ class LossFoldIn:
         return ("history", "friends") if social else ("history",)
 
     def row(self, users: np.ndarray, items: np.ndarray, person: Newcomer) -> np.ndarray:
-        from scipy.optimize import minimize
-
         size, friends = users.shape[1], person.friends.indices
         precision = np.full(size, np.interp(person.ratings.nnz, *self.ridges))
         precision[-1] = self.bias_ridge or 1

@@ -4,13 +4,11 @@ The address holds the dataset, the split, every model's sliders, and the values 
 Whatever is at its default is left out. A value that makes no sense falls back to its default, with a message.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
 
@@ -24,9 +22,7 @@ from socialrec_core.models.method import method, methods
 from socialrec_core.models.params import PRESETS
 from socialrec_core.ui.tab.datasets import Source
 from socialrec_core.ui.widgets.text import notify
-
-if TYPE_CHECKING:
-    from socialrec_core.ui.tab.state import Tab
+lazy from socialrec_core.ui.tab.state import Tab
 
 Query = dict[str, str]
 
@@ -38,7 +34,7 @@ PRESET = Spec(
     options=PRESETS,
     name="preset",
 )
-TRAIN_SHARE = Spec(
+TRAIN_SHARE: Spec = Spec(
     "number",
     0.8,
     "training share",
@@ -47,7 +43,9 @@ TRAIN_SHARE = Spec(
     high=0.9,
     name="train_share",
 )
-SEED = Spec("integer", 0, "seed", "Decides the split and the random start.", low=0, high=999_999, name="seed")
+SEED: Spec = Spec(
+    "integer", 0, "seed", "Decides the split and the random start.", low=0, high=999_999, name="seed"
+)
 MINIMUMS = {name: Spec("integer", 0, name, help, high=10**9, name=name) for name, help in FILTERS.items()}
 DIALS = {f"world_{name}": dial for name, dial in world.DIALS.items()}
 

@@ -1,12 +1,8 @@
 """What the command line tells the pages. Under plain `streamlit run` it stays at these defaults."""
 
-from __future__ import annotations
-
 import threading
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from socialrec_core.data.dataset import Dataset
+lazy from socialrec_core.data.dataset import Dataset
 
 datasets: dict[str, Dataset] = {}
 """Named on the command line. Every tab reads them and none changes them."""
