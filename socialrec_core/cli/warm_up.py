@@ -29,7 +29,7 @@ def begin() -> subprocess.Popen[bytes] | None:
     # Importing makes many objects and no garbage, and looking for it would take a sixth of the launch.
     gc.disable()
     folder = kernels.top_rows.stats.cache_path  # type: ignore[attr-defined]
-    if not folder or any(Path(folder).glob("*top_rows*.nbi")) or (os.cpu_count() or 1) < 2:
+    if not folder or any(Path(folder).glob("*top_rows*.nbi")) or (os.process_cpu_count() or 1) < 2:
         return None
     server.compiled.clear()
     # With -P, a folder of the user's that happens to have a module's name is not imported.

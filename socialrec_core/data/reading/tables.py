@@ -287,5 +287,5 @@ def _variables(file: File) -> list[Table]:
         header = _matlab_header(f"{file.path.stem} {name.lower()}", matrix)
         return Table(file, name if len(names) > 1 else None, blocks, header, len(matrix))
 
-    matrices = loadmat(stream, variable_names=names)
+    matrices = loadmat(stream, variable_names=names, spmatrix=False)
     return [table(name, matrices[name]) for name in names]
