@@ -1,9 +1,11 @@
-"""Print pip constraints that pin each dependency to the lowest version that pyproject.toml allows."""
+"""Print pip constraints for the lowest declared versions, or nothing if exactly those are installed."""
 
 import re
 import tomllib
+from importlib.metadata import version
 from pathlib import Path
 
-project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text(encoding="utf-8"))
-for requirement in project["project"]["dependencies"]:
-    print(re.sub(r">=([^,]+).*", r"==\1", requirement))
+project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())
+pins = dict(re.split("[>=]=", each.split(",")[0]) for each in project["project"]["dependencies"])
+if any(version(name) != lowest for name, lowest in pins.items()):
+    print(*(f"{name}=={lowest}" for name, lowest in pins.items()), sep="\n")
