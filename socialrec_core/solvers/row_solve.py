@@ -6,10 +6,30 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from socialrec_core.compute.lanes import LANES, SUMS, lane_zeros, larger, load, load_one, root, splat, store
-from socialrec_core.compute.threads import kernel, over_rows
+from socialrec_core.compute.threads import inlined, kernel, over_rows
 
 # Entries summed at a time, so that a long row's vectors stay in the first-level cache between tiles.
 _CHUNK = 96
+
+
+@inlined
+def _factor_column(systems: np.ndarray, pivot_row: int, end: int, a: int, last: int, stride: int) -> None:
+    """One column of the Cholesky factor, in up to four rows. If they are fewer, the `last` is done again.
+
+    The rows are given by their offsets in `systems`, and the column by its offset `end` in a row.
+    """
+    b, c, d = min(a + stride, last), min(a + 2 * stride, last), last
+    sa, sb = load(systems, a + end), load(systems, b + end)
+    sc, sd = load(systems, c + end), load(systems, d + end)
+    for at in range(0, end, LANES):
+        pivot = load(systems, pivot_row + at)
+        sa, sb = sa - load(systems, a + at) * pivot, sb - load(systems, b + at) * pivot
+        sc, sd = sc - load(systems, c + at) * pivot, sd - load(systems, d + at) * pivot
+    inverse = load(systems, pivot_row + end)
+    store(systems, a + end, sa * inverse)
+    store(systems, b + end, sb * inverse)
+    store(systems, c + end, sc * inverse)
+    store(systems, d + end, sd * inverse)
 
 
 @kernel
@@ -19,20 +39,22 @@ def _solve_batch(systems: np.ndarray, size: int, noise: np.ndarray) -> None:
     ``systems[a, b]`` holds the lower triangles. Row `size` holds the right-hand sides, then the answers.
     """
     stride = size * LANES
-    for column in range(size):
-        pivot_row = column * stride
-        diagonal = remainder = load(systems, pivot_row + column * LANES)
-        for at in range(0, column * LANES, LANES):
-            remainder = remainder - load(systems, pivot_row + at) * load(systems, pivot_row + at)
-        # Rounding can push a tiny ridge's pivot below zero.
-        inverse = splat(1) / root(larger(remainder, diagonal * splat(1e-6)))
-        store(systems, pivot_row + column * LANES, inverse)
-        for row in range(pivot_row + stride, (size + 1) * stride, stride):
-            remainder = load(systems, row + column * LANES)
-            for at in range(0, column * LANES, LANES):
-                remainder = remainder - load(systems, row + at) * load(systems, pivot_row + at)
-            store(systems, row + column * LANES, remainder * inverse)
     answers = size * stride
+    # Four rows are finished at a time. They stay in the first-level cache, and share each load of a pivot.
+    for first in range(0, size + 1, 4):
+        last = min(first + 3, size)
+        for column in range(min(last + 1, size)):
+            pivot_row, end = column * stride, column * LANES
+            if column >= first:
+                diagonal = remainder = load(systems, pivot_row + end)
+                for at in range(0, end, LANES):
+                    remainder = remainder - load(systems, pivot_row + at) * load(systems, pivot_row + at)
+                # Rounding can push a tiny ridge's pivot below zero.
+                store(systems, pivot_row + end, splat(1) / root(larger(remainder, diagonal * splat(1e-6))))
+            if column < last:
+                _factor_column(
+                    systems, pivot_row, end, max(first, column + 1) * stride, last * stride, stride
+                )
     for column in range(size - 1, -1, -1):
         remainder = load(systems, answers + column * LANES) + load(noise, column * LANES)
         for row in range(size - 1, column, -1):
@@ -60,7 +82,7 @@ def _solve_rows(
     precision: np.ndarray,
     pull: np.ndarray,
     noise: np.ndarray,
-    gram: np.ndarray,
+    grams: np.ndarray,
     systems: np.ndarray,
     out: np.ndarray,
 ) -> None:
@@ -72,7 +94,7 @@ def _solve_rows(
     for first in range(start, stop, LANES):
         members = min(LANES, stop - first)
         for lane in range(members):
-            row = np.uint32(first + lane)
+            row, gram = np.uint32(first + lane), grams[lane]
             begin, end = int(indptr[row]), int(indptr[row + 1])
             for low in range(begin, max(end, begin + 1), _CHUNK):
                 entries = range(np.uint64(low), np.uint64(min(low + _CHUNK, end)))
@@ -103,11 +125,14 @@ def _solve_rows(
                                 s7 = s7 + x * load_one(design, at + 7)
                         for line, sums in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)[:SUMS]):
                             _add(gram, (top + line) * width + left, sums, low == begin)
-            for a in range(size):
+        # Line by line, so that the part of `systems` being filled stays in the first-level cache.
+        for a in range(size):
+            for lane in range(members):
+                row = np.uint32(first + lane)
                 for b in range(a):
-                    systems[a, b, lane] = gram[a, b]
-                systems[a, a, lane] = gram[a, a] + precision[row, a]
-                systems[size, a, lane] = gram[width, a] + (pull[row, a] if len(pull) else 0)
+                    systems[a, b, lane] = grams[lane, a, b]
+                systems[a, a, lane] = grams[lane, a, a] + precision[row, a]
+                systems[size, a, lane] = grams[lane, width, a] + (pull[row, a] if len(pull) else 0)
                 if len(noise):
                     batch_noise[a, lane] = noise[row, a]
         _solve_batch(systems, size, batch_noise)
@@ -151,10 +176,9 @@ def solve_rows(
     ]
 
     def solve(start: int, stop: int) -> None:
-        gram, systems = lane_zeros(width + 1, width), lane_zeros((size + 2) * size, LANES)
-        _solve_rows(
-            start, stop, targets.indptr, targets.indices, *arrays, gram, systems.reshape(-1, size, LANES), out
-        )
+        grams = lane_zeros(LANES * (width + 1), width).reshape(LANES, -1, width)
+        systems = lane_zeros((size + 2) * size, LANES).reshape(-1, size, LANES)
+        _solve_rows(start, stop, targets.indptr, targets.indices, *arrays, grams, systems, out)
 
     per_entry = width * (size + SUMS) / 64
     over_rows(solve, targets.indptr, cost=per_entry, row_cost=14 * per_entry)

@@ -39,7 +39,7 @@ def test_a_sparse_product_equals_the_dense_one_in_the_same_precision(seed, width
     assert product == pytest.approx(matrix.toarray() @ dense, abs=20 * float(np.finfo(precision).eps))
 
 
-@given(seeds, st.sampled_from([1, 5, 8, 9, 16, 17, 33, 65]), st.integers(1, 40))
+@given(seeds, st.sampled_from([1, 2, 3, 5, 6, 7, 8, 9, 16, 17, 33, 65]), st.integers(1, 40))
 def test_row_solves_match_dense_numpy(seed, size, rows):
     rng = np.random.default_rng(seed)
     targets, design = sparse(rng, rows, 250, rng.random() ** 2), rng.normal(size=(250, size))
