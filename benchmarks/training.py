@@ -23,11 +23,12 @@ THREADS = 2
 def als_sweeps(data: sr.Dataset) -> None:
     """Ours also learns the biases and measures the loss in each sweep."""
     from lenskit.als import BiasedMFScorer
+    from lenskit.config import ParallelSettings
     from lenskit.data import from_interactions_df
-    from lenskit.parallel import initialize
+    from lenskit.parallel import init_threading
     from lenskit.training import TrainingOptions
 
-    initialize(threads=THREADS)
+    init_threading(ParallelSettings(num_threads=THREADS))
     cells = data.matrix.tocoo()
     table = from_interactions_df(
         pd.DataFrame({"user_id": cells.row, "item_id": cells.col, "rating": cells.data})
