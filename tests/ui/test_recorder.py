@@ -10,6 +10,7 @@ import pytest
 
 import socialrec_core as sr
 from socialrec_core.compute.stopping import checkpoint
+from socialrec_core.compute.threads import threads
 from socialrec_core.evaluation.runs import Recipe, finish
 from socialrec_core.models.method import Method, Step
 from socialrec_core.models.params import Params, integer
@@ -119,6 +120,30 @@ def test_tabs_share_one_run_and_one_tabs_stop_leaves_the_others(gates):
     assert recorder.wait([gates.order(1).key], PATIENCE)
     recorder.want("d", [gates.order(1)])
     assert gates.starts == [1]
+
+
+def test_real_runs_wait_for_a_free_core_in_the_order_that_they_came(gates, monkeypatch):
+    monkeypatch.setattr(recorder_module, "_TURN_SECONDS", PATIENCE)
+    with threads(1):
+        recorder = Recorder()
+    for number in range(5):
+        recorder.want(number, [gates.order(number)])
+    for number in range(5):
+        until(lambda: gates.inside == {number})  # noqa: B023
+        assert recorder.backlog >= 5 - number
+        gates.open.add(number)
+    assert gates.starts == [0, 1, 2, 3, 4]
+
+
+def test_a_quick_run_does_not_wait_for_a_long_one_to_end(gates, monkeypatch):
+    monkeypatch.setattr(recorder_module, "_TURN_SECONDS", 0.05)
+    with threads(1):
+        recorder = Recorder()
+    recorder.want("long", [gates.order(0)])
+    gates.open.add(1)
+    recorder.want("quick", [gates.order(1)])
+    assert recorder.wait([gates.order(1).key], PATIENCE)
+    assert not recorder.is_done(gates.order(0).key)
 
 
 def recorded(recorder, data, model="mf", **values):

@@ -38,11 +38,18 @@ _DECK = Spec("choice", "sliders", "deck", "", options=("sliders", "repairs"), na
 
 # How long a letter is held back for a run that may be about to finish: with the page, and later on.
 _FIRST_PATIENCE_SECONDS, _PATIENCE_SECONDS = 0.05, 0.3
+# Answering takes time from training, so letters are held longer when many runs are waiting.
+_PATIENCE_SECONDS_PER_RUN, _LONGEST_PATIENCE_SECONDS = 0.1, 2.0
 # How long the browser waits before it asks again. For background runs that grows with the number of tabs.
 _SOON_MS, _LEISURE_MS, _MS_PER_TAB, _LONGEST_MS = 20, 700, 70, 4000
 
 # Letters and scenes are numbered from the clock, so that a restarted server repeats no number.
 _numbers = count(time.time_ns() // 10**6)
+
+
+def _patience() -> float:
+    busy = min(_PATIENCE_SECONDS_PER_RUN * RECORDER.backlog, _LONGEST_PATIENCE_SECONDS)
+    return max(_PATIENCE_SECONDS, busy)
 
 
 def _is_on_train(location: Location) -> bool:
@@ -159,7 +166,7 @@ class _Correspondence:
         if not self.stopped:
             background = [] if scene else list(filter(self.may_train, wanted))
             RECORDER.want(self.visit, lineup.real, background, partial(_is_on_train, self.tab.location))
-            RECORDER.wait(real, _FIRST_PATIENCE_SECONDS if scene else _PATIENCE_SECONDS)
+            RECORDER.wait(real, _FIRST_PATIENCE_SECONDS if scene else _patience())
         finished = all(map(RECORDER.is_done, real))
         runs = self._runs(wanted)
         self._keep_finished()

@@ -7,6 +7,7 @@ name only runs of data that it holds itself, and so never sees another's uploads
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -24,9 +25,9 @@ KEPT_BYTES = 400 * 2**20
 _BACKGROUND_SECONDS, _REAL_SECONDS = 6.0, 75.0
 # After a page has asked for a real run, the rest of its script needs the processor for about this long.
 _QUIET_SECONDS = 0.15
-# Real runs take turns, one a core, since more at once would only slow each other. But a quick run must not
-# queue behind runs on large data.
-_LONGEST_WAIT_SECONDS = 1.0
+# Real runs take turns, one a core, since more at once would only slow each other. A run that outlasts its
+# turn goes on without one, so that a quick run does not wait for a run on large data to end.
+_TURN_SECONDS = 1.0
 # What Python needs for one score, name and all.
 _SCORE_BYTES = 110
 
@@ -67,7 +68,7 @@ class Recorder:
         self._background_runs = False
         self._quiet_until = 0.0
         self._changed = threading.Condition()
-        self._turns = threading.Semaphore(thread_count())
+        self._turns = ThreadPoolExecutor(thread_count())
 
     def get(self, key: str) -> Recording | None:
         with self._changed:
@@ -77,6 +78,11 @@ class Recorder:
     def viewers(self) -> int:
         """How many tabs have asked for something lately."""
         return len(self._wishes)
+
+    @property
+    def backlog(self) -> int:
+        """How many real runs are training or waiting for their turn."""
+        return len(self._training)
 
     def is_done(self, key: str) -> bool:
         return key in self._finished
@@ -98,7 +104,7 @@ class Recorder:
             self._forget()
             for key in [key for key in now if key not in self._training]:
                 self._training.add(key)
-                threading.Thread(target=self._train, args=(now[key],), daemon=True).start()
+                self._turns.submit(self._take_turn, now[key])
             if later and not self._background_runs:
                 self._background_runs = True
                 threading.Thread(target=self._fill_in, name="response curves", daemon=True).start()
@@ -142,13 +148,15 @@ class Recorder:
     def _is_wanted_now(self, key: str) -> bool:
         return any(key in each.real and each.last_for(_REAL_SECONDS) for each in list(self._wishes.values()))
 
+    def _take_turn(self, order: Order) -> None:
+        training = threading.Thread(target=self._train, args=(order,), daemon=True)
+        training.start()
+        training.join(_TURN_SECONDS)
+
     def _train(self, order: Order) -> None:
         while True:
-            has_turn = self._turns.acquire(timeout=_LONGEST_WAIT_SECONDS)
             with threads(1 if len(self._training) > 1 else thread_count()):
                 self._record(order, lambda: not self._is_wanted_now(order.key))
-            if has_turn:
-                self._turns.release()
             with self._changed:
                 # The wish may have come back while this thread was stopping.
                 if self.is_done(order.key) or not self._is_wanted_now(order.key):
